@@ -3,10 +3,11 @@
 import io
 import math
 import re
+import threading
 from dataclasses import dataclass
 
 import simplejpeg
-from PIL import Image, JpegImagePlugin, UnidentifiedImageError
+from PIL import Image, ImageFile, JpegImagePlugin, UnidentifiedImageError
 
 from pocketderm.errors import PhotoError
 
@@ -50,7 +51,7 @@ def decode(data: bytes, target_side: int) -> Decoded:
             )
         if isinstance(image, JpegImagePlugin.JpegImageFile):
             return _decode_jpeg(data, image, target_side)
-        image.load()
+        load_whole(image)
     except PhotoError:
         raise
     except UnidentifiedImageError:
@@ -63,6 +64,22 @@ def decode(data: bytes, target_side: int) -> Decoded:
         detail = " ".join(str(error).split())
         raise PhotoError(f"the picture is cut short or damaged ({detail})") from error
     return Decoded(image, image.size)
+
+
+_loading: list[bool] = []  # for each load under way, the setting that it found
+_loading_lock = threading.Lock()
+
+
+def load_whole(image: Image.Image) -> None:
+    """`image.load()`, strict even in a program that has told Pillow to accept half a picture."""
+    with _loading_lock:
+        _loading.append(ImageFile.LOAD_TRUNCATED_IMAGES)
+        ImageFile.LOAD_TRUNCATED_IMAGES = False
+    try:
+        image.load()
+    finally:
+        with _loading_lock:
+            ImageFile.LOAD_TRUNCATED_IMAGES = _loading.pop()
 
 
 def _open(data: bytes) -> Image.Image:
@@ -101,5 +118,5 @@ def _decode_jpeg(data: bytes, header: JpegImagePlugin.JpegImageFile, target_side
             image.info = header.info
             return Decoded(image, size, reduction)
     header.draft(None, (size[0] // reduction, size[1] // reduction))
-    header.load()
+    load_whole(header)
     return Decoded(header, size, reduction)

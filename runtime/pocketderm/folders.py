@@ -4,7 +4,8 @@ from collections.abc import Iterator
 from pathlib import Path
 
 PHOTO_SUFFIXES = frozenset(
-    ".avif .bmp .gif .heic .heif .hif .jfif .jpe .jpeg .jpg .mpo .png .tif .tiff .webp".split()
+    {".jpg", ".jpeg", ".jpe", ".jfif", ".mpo", ".heic", ".heif", ".hif", ".avif"}
+    | {".png", ".webp", ".gif", ".bmp", ".tif", ".tiff"}
 )
 
 

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from PIL import ExifTags, Image
 
 from pocketderm.colour import opaque_8bit, to_srgb
-from pocketderm.decoding import MAX_BYTES, Decoded, decode
+from pocketderm.decoding import MAX_BYTES, Decoded, decode, load_whole
 from pocketderm.errors import PhotoError
 
 Pixels: TypeAlias = NDArray[np.uint8]
@@ -65,7 +65,7 @@ def _decode_source(source: object, side: int) -> Decoded:
         source = Image.fromarray(source)
     if isinstance(source, Image.Image):
         try:
-            source.load()
+            load_whole(source)
         except (OSError, ValueError, SyntaxError, AssertionError) as error:
             raise PhotoError(f"the image is closed, cut short or damaged ({error})") from error
         return Decoded(source, source.size)

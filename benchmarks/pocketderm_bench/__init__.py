@@ -1,0 +1,1 @@
+"""All that measures a model: its answers, its speed and its memory."""

@@ -1,0 +1,100 @@
+"""`predict`'s three ways of printing. Each prints a photo's answer as soon as it has it."""
+
+import csv
+import json
+import sys
+import textwrap
+from importlib import resources
+from typing import Any
+
+from pocketderm import Description, Result
+from pocketderm_cli.terminal import complain, printable
+
+
+class Listing:
+    def __init__(self, description: Description) -> None:
+        self.description = description
+
+    def result(self, file: str, result: Result) -> None:
+        self.record({"file": file} | result.to_json())
+
+    def error(self, file: str, message: str) -> None:
+        self.record({"file": file, "error": message})
+
+    def record(self, fields: dict[str, Any]) -> None:
+        """Print one photo's fields, for a program to read."""
+
+    def finish(self) -> None:
+        """Print whatever follows the last photo."""
+
+
+class JsonLines(Listing):
+    def record(self, fields: dict[str, Any]) -> None:
+        print(json.dumps(fields), flush=True)
+
+
+class Csv(Listing):
+    def __init__(self, description: Description) -> None:
+        super().__init__(description)
+        classes = [f"p_{label}" for label in description.labels]
+        columns = [
+            "file",
+            "verdict",
+            "label",
+            "candidates",
+            *classes,
+            "novelty",
+            "problems",
+            "error",
+        ]
+        self._writer = csv.DictWriter(sys.stdout, columns, lineterminator="\n")
+        self._writer.writeheader()
+
+    def record(self, fields: dict[str, Any]) -> None:
+        fields |= {f"p_{label}": p for label, p in fields.pop("probabilities", {}).items()}
+        self._writer.writerow({column: _cell(value) for column, value in fields.items()})
+        sys.stdout.flush()
+
+
+def _cell(value: object) -> object:
+    """Lists are joined, and text that a spreadsheet would run as a formula stays text."""
+    text = "|".join(value) if isinstance(value, list) else value
+    if isinstance(text, str) and text.lstrip(" ").startswith(
+        ("=", "+", "-", "@", "\t", "\r", "\n")
+    ):
+        return f"'{text}"
+    return text
+
+
+class Text(Listing):
+    """For a person: it shows no rejected guess, and says what to do next."""
+
+    def __init__(self, description: Description) -> None:
+        super().__init__(description)
+        self._advice = json.loads((resources.files("pocketderm") / "advice.json").read_bytes())
+        self._names = dict(zip(description.labels, description.display_names, strict=True))
+        self._answered = False
+
+    def result(self, file: str, result: Result) -> None:
+        advice = self._advice
+        found = [f"{self._names[c]} {result.probabilities[c]:.0%}" for c in result.candidates]
+        details = ", ".join([*found, *result.problems])
+        print(printable(f"{file}: {result.verdict}" + (f": {details}" if details else "")))
+        urgent = [advice["candidates"][c] for c in result.candidates if c in advice["candidates"]]
+        tips = [advice["problems"][problem] for problem in result.problems]
+        _paragraph(" ".join(urgent or [advice["verdicts"][result.verdict], *tips]), indent="  ")
+        self._answered = True
+
+    def error(self, file: str, message: str) -> None:
+        complain(f"{file}: {message}")
+
+    def finish(self) -> None:
+        if self._answered:
+            print()
+            expects = f"The {self.description.name} model expects {self.description.expects}."
+            _paragraph(f"{self._advice['disclaimer']} {expects} {self._advice['always']}")
+
+
+def _paragraph(text: str, indent: str = "") -> None:
+    lines = textwrap.fill(printable(text), 80, initial_indent=indent, subsequent_indent=indent)
+    print(lines, flush=True)

@@ -1,0 +1,82 @@
+"""`pocketderm predict`."""
+
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from pocketderm_cli.options import MODEL_HELP, Engine, Threads
+
+HEATMAP_SUFFIX = ".heatmap.png"
+
+
+def predict(
+    photos: Annotated[list[str], typer.Argument(metavar="PHOTO_OR_DIR...", show_default=False)],
+    model: Annotated[str, typer.Option(help=MODEL_HELP)] = "rash",
+    as_json: Annotated[bool, typer.Option("--json", help="One JSON object a line.")] = False,
+    as_csv: Annotated[bool, typer.Option("--csv", help="One CSV row a photo.")] = False,
+    heatmaps: Annotated[
+        Path | None,
+        typer.Option(file_okay=False, help="Save each photo here, with its heat map drawn on."),
+    ] = None,
+    engine: Engine = None,
+    threads: Threads = 1,
+) -> None:
+    """Give a verdict for each photo. A folder is searched at any depth."""
+    if as_json and as_csv:
+        raise typer.BadParameter("choose --json or --csv, not both")
+
+    import pocketderm
+    from pocketderm.heatmap import overlay
+    from pocketderm.silence import silenced
+    from pocketderm_cli import listings
+
+    with silenced():
+        loaded = pocketderm.load(model, engine=engine, threads=threads)
+    if heatmaps:
+        heatmaps.mkdir(parents=True, exist_ok=True)
+    style = listings.JsonLines if as_json else listings.Csv if as_csv else listings.Text
+    listing = style(loaded.description)
+    failed = False
+    for file, fault in _files(photos):
+        try:
+            if fault:
+                raise pocketderm.PhotoError(fault)
+            result = loaded.predict(file)
+            picture = overlay(file, result.heatmap) if heatmaps else None
+        except pocketderm.PhotoError as error:
+            listing.error(file, str(error).removeprefix(f"{file}: "))
+            failed = True
+            continue
+        listing.result(file, result)
+        if heatmaps and picture:
+            picture.save(_free_name(heatmaps, Path(file).name), compress_level=1)
+    listing.finish()
+    raise typer.Exit(int(failed))
+
+
+def _files(arguments: list[str]) -> Iterator[tuple[str, str | None]]:
+    """Each file to read, or a folder with the reason that it gave none."""
+    from pocketderm.folders import find_photos
+
+    for argument in arguments:
+        try:
+            if not (argument and Path(argument).is_dir()):
+                yield argument, None
+                continue
+            found = [str(path) for path in find_photos(Path(argument))]
+        except OSError as error:
+            yield argument, f"{error.filename}: {error.strerror}"
+            continue
+        found = [file for file in found if not file.endswith(HEATMAP_SUFFIX)]
+        yield from [(file, None) for file in found] or [(argument, "no photos in this folder")]
+
+
+def _free_name(folder: Path, name: str) -> Path:
+    """Photos in two folders may share a name, and no heat map may replace another."""
+    path, number = folder / f"{name}{HEATMAP_SUFFIX}", 1
+    while path.exists():
+        number += 1
+        path = folder / f"{name}.{number}{HEATMAP_SUFFIX}"
+    return path

@@ -1,0 +1,1 @@
+"""A calibrated student to checked model files. `pocketderm_export.pipeline.export` does it."""

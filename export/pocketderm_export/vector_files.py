@@ -1,0 +1,63 @@
+"""Writing test vectors: the pictures whose answers are clear-cut, with those answers."""
+
+import json
+from collections import Counter
+from pathlib import Path
+
+import numpy as np
+import torch
+from PIL import Image
+
+from pocketderm import Result, Verdict
+from pocketderm.description import FORMAT_VERSION
+from pocketderm.photo import Photo, read_photo
+from pocketderm.vectors import INDEX
+from pocketderm_export.vector_pictures import vector_pictures
+from pocketderm_train.calibrated import CalibratedStudent
+from pocketderm_train.networks import to_image
+from pocketderm_train.progress import say
+
+_TOLERANCES = {"probabilities": 1e-3, "novelty": 1e-3, "heatmap": 1e-2}
+_MARGIN = 0.02  # in log units: how far every value must be from the line that it is compared with
+
+
+def write_vectors(student: CalibratedStudent, folder: Path) -> list[Photo]:
+    """Write the vectors to `folder`, and return all the pictures that were tried."""
+    model, description = student.as_model(), student.description
+    folder.mkdir()
+    photos, vectors = [], []
+    counts: Counter[Verdict] = Counter()
+    for pixels in vector_pictures(student):
+        photos.append(photo := read_photo(pixels, description.input_size))
+        result = model.judge(photo)
+        if _margin(student, photo, result) >= _MARGIN:
+            counts[result.verdict] += 1
+            name = f"{result.verdict}-{counts[result.verdict]}.png"
+            Image.fromarray(pixels).save(folder / name)
+            heatmap = [round(cell, 4) for cell in result.heatmap.ravel().tolist()]
+            vectors.append({"picture": name} | result.to_json() | {"heatmap": heatmap})
+    if missing := [verdict for verdict in Verdict if not counts[verdict]]:
+        say(f"No generated picture led this model to {' or '.join(missing)}: no vector tests that")
+    index = {
+        "pocketderm_format": FORMAT_VERSION,
+        "model_id": description.model_id,
+        "tolerances": _TOLERANCES,
+        "vectors": vectors,
+    }
+    (folder / INDEX).write_text(json.dumps(index) + "\n", encoding="utf-8")
+    return photos
+
+
+def _margin(student: CalibratedStudent, photo: Photo, result: Result) -> float:
+    """The least change that would alter the verdict, the candidates' order or the heat map."""
+    decision = student.decision
+    odds = torch.tensor(list(result.probabilities.values())).logit(1e-7)
+    ranked = odds.sort(descending=True).values[: max(2, len(result.candidates) + 1)]
+    gaps = [ranked.diff()]
+    if result.verdict is not Verdict.RETAKE:
+        gaps.append((result.novelty / decision.novelty_limit).log())
+    if result.candidates:
+        gaps.append(odds - decision.class_thresholds.logit(1e-7))
+    qualities = decision.checks.qualities(to_image(torch.tensor(photo.pixels[None])))[0]
+    gaps.append((qualities.clamp_min(1e-6) / decision.checks.limits.clamp_min(1e-6)).log())
+    return float(np.abs(torch.cat(gaps).numpy()).min())

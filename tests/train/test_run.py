@@ -1,0 +1,89 @@
+import json
+import shutil
+
+import pytest
+
+from pocketderm import ModelError
+from pocketderm_train import loop
+from pocketderm_train.calibrated import CalibratedStudent, identify
+from pocketderm_train.errors import RecipeError, RunError
+from pocketderm_train.pipeline import train
+from pocketderm_train.recipe import read_recipe
+
+
+@pytest.fixture
+def data(tmp_path, draw_classes):
+    return draw_classes(tmp_path / "data", 10)
+
+
+def test_a_run_holds_its_record(trained):
+    assert sorted(file.name for file in trained.iterdir()) == [
+        "history.csv",
+        "report.json",
+        "run.json",
+        "split.csv",
+        "student.safetensors",
+    ]
+    (left_out,) = json.loads((trained / "run.json").read_text())["left_out"]
+    assert "broken.jpg: not a photo" in left_out
+    assert not trained.with_name("run.partial").exists()
+
+
+def test_an_existing_run_is_left_alone(trained, data, tiny_recipe):
+    before = (trained / "student.safetensors").read_bytes()
+    with pytest.raises(RunError, match="already exists"):
+        train(data, trained, read_recipe(tiny_recipe(1)))
+    assert (trained / "student.safetensors").read_bytes() == before
+
+
+def test_an_interrupted_run_resumes_to_the_same_student(data, tiny_recipe, tmp_path, monkeypatch):
+    recipe = read_recipe(tiny_recipe(4))
+    whole = train(data, tmp_path / "whole", recipe)
+    assert whole.description.labels_without_guarantee == ("band", "ring", "spots")
+
+    steps, rate_factor = [], loop.rate_factor
+
+    def interrupt_once(step, total):
+        steps.append(step)
+        if steps == [0, 1, 2]:
+            raise KeyboardInterrupt
+        return rate_factor(step, total)
+
+    monkeypatch.setattr(loop, "rate_factor", interrupt_once)
+    with pytest.raises(KeyboardInterrupt):
+        train(data, tmp_path / "run", recipe)
+    assert not (tmp_path / "run").exists()
+    with pytest.raises(RunError, match="different recipe"):
+        train(data, tmp_path / "run", read_recipe(tiny_recipe(5)))
+    (data / "ring" / "0.png").rename(tmp_path / "0.png")
+    with pytest.raises(RunError, match="different data"):
+        train(data, tmp_path / "run", recipe)
+    (tmp_path / "0.png").rename(data / "ring" / "0.png")
+
+    resumed = train(data, tmp_path / "run", recipe)
+    assert steps == [0, 1, 2, 2, 3]
+    assert identify(resumed.decision) == identify(whole.decision)
+
+
+def test_missing_weights_are_named_and_never_replaced_by_random_ones(data, tmp_path, tiny_recipe):
+    recipe = read_recipe(tiny_recipe(1))
+    absent = {"network": "test_byobnet.r160_in1k", "pretrained": True}
+    recipe = recipe.model_copy(update={"student": recipe.student.model_copy(update=absent)})
+    with pytest.raises(RecipeError, match=r"download huggingface\.co/timm/test_byobnet\.r160_in1k"):
+        train(data, tmp_path / "run", recipe)
+    assert list(tmp_path.glob("run*")) == []
+
+
+@pytest.mark.parametrize(
+    ("change", "cause"),
+    [
+        (lambda data: data[:-9], "not a whole"),
+        (lambda data: data[:-1] + bytes([data[-1] ^ 1]), "damaged"),
+        (lambda data: data.replace(b'format\\": 1', b'format\\": 2'), "newer format"),
+    ],
+)
+def test_a_bad_student_file(trained, tmp_path, change, cause):
+    file = shutil.copytree(trained, tmp_path / "run") / "student.safetensors"
+    file.write_bytes(change(file.read_bytes()))
+    with pytest.raises(ModelError, match=cause):
+        CalibratedStudent.load(file.parent)

@@ -1,0 +1,69 @@
+"""timm networks by name, for students and teachers."""
+
+import difflib
+import math
+from typing import Any
+
+import timm
+import torch
+from torch import Tensor, nn
+
+from pocketderm_train.errors import RecipeError
+
+
+def check_network_name(name: str) -> str:
+    """Accept timm's own names only: a hub or folder prefix would let a file pick what is loaded."""
+    known = {*timm.list_models(), *timm.list_pretrained()}
+    if name not in known:
+        nearest = ", ".join(difflib.get_close_matches(name, known, n=3, cutoff=0.3))
+        raise ValueError(f"timm has no network '{name}'; the nearest are {nearest}")
+    return name
+
+
+def create_network(name: str, input_size: int, classes: int, *, pretrained: bool) -> nn.Module:
+    config = timm.get_pretrained_cfg(name)
+    sized: dict[str, Any] = {"img_size": input_size} if config.fixed_input_size else {}
+    try:
+        return timm.create_model(name, pretrained, num_classes=classes, **sized)
+    except Exception as error:  # the hub client's errors share no base
+        task = f"download huggingface.co/{config.hf_hub_id}" if pretrained else f"build {name}"
+        raise RecipeError(f"can't {task} ({' '.join(str(error).split())})") from error
+
+
+class Backbone(nn.Module):
+    """A network without its classifier, and the normalisation that its weights expect."""
+
+    mean: Tensor  # [3]
+    deviation: Tensor  # [3]
+
+    def __init__(self, name: str, input_size: int, *, pretrained: bool) -> None:
+        super().__init__()
+        config = timm.get_pretrained_cfg(name)
+        self.network: Any = create_network(name, input_size, 0, pretrained=pretrained)
+        self.register_buffer("mean", torch.tensor(config.mean))
+        self.register_buffer("deviation", torch.tensor(config.std))
+
+    def forward(self, image: Tensor) -> Tensor:
+        """[B, S, S, 3] in 0…1 to the last feature map, [B, D, H, H]."""
+        return self.as_map(self.unpooled(image))
+
+    def unpooled(self, image: Tensor) -> Tensor:
+        """The last features in the network's own layout: a map, or a row of tokens."""
+        features: Tensor = self.network.forward_features(self.normalise(image))
+        return features
+
+    def normalise(self, image: Tensor) -> Tensor:
+        return ((image - self.mean) * (1 / self.deviation)).permute(0, 3, 1, 2)
+
+    def as_map(self, features: Tensor) -> Tensor:
+        if features.ndim == 3:
+            patches = features[:, getattr(self.network, "num_prefix_tokens", 0) :]
+            return patches.transpose(1, 2).unflatten(2, (math.isqrt(patches.shape[1]), -1))
+        if getattr(self.network, "output_fmt", None) == "NHWC":
+            return features.permute(0, 3, 1, 2)
+        return features
+
+
+def to_image(pixels: Tensor) -> Tensor:
+    """8-bit pixels to 0…1."""
+    return pixels.float() * (1 / 255)

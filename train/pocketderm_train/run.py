@@ -1,0 +1,117 @@
+"""A run's folder: built under another name, resumed if interrupted, and never overwritten."""
+
+import contextlib
+import csv
+import importlib.metadata
+import json
+import shutil
+from collections.abc import Iterator, Mapping, Sequence
+from pathlib import Path
+from typing import Any
+
+from filelock import FileLock, Timeout
+
+from pocketderm.description import FORMAT_VERSION
+from pocketderm_train.dataset import Dataset, read_table, write_table
+from pocketderm_train.errors import RunError
+from pocketderm_train.loop import History
+from pocketderm_train.progress import say
+from pocketderm_train.recipe import Recipe
+from pocketderm_train.staging import staged
+
+CHECKPOINT = "checkpoint.pt"
+
+_RECORD = "run.json"
+_SPLIT = "split.csv"
+_VERSIONS = ("pocketderm", "torch", "torchvision", "timm", "pillow", "numpy", "scikit-learn")
+
+
+@contextlib.contextmanager
+def building(out: Path) -> Iterator[tuple[Path, Path]]:
+    """Give a folder for the run's files, which becomes `out` at the end, and one for caches.
+
+    Both are inside OUT.partial, which stays after a failure if it holds work to resume.
+    """
+    if out.exists() and (not out.is_dir() or any(out.iterdir())):
+        raise RunError(f"{out} already exists: choose another --out, or remove it")
+    out = out.resolve()
+    partial = out.with_name(f"{out.name}.partial")
+    files, cache = partial / "run", partial / "cache"
+    if partial.exists() and not cache.is_dir():
+        raise RunError(f"{partial} is in the way: choose another --out, or remove it")
+    cache.mkdir(parents=True, exist_ok=True)
+    try:
+        lock = FileLock(partial / "lock").acquire(timeout=0)
+    except Timeout:
+        raise RunError(f"another process is training {out}") from None
+    finished = False
+    try:
+        with lock:
+            files.mkdir(exist_ok=True)
+            yield files, cache
+            if out.exists():
+                out.rmdir()
+            files.rename(out)
+            finished = True
+    finally:
+        if finished or not _holds_work(cache):
+            shutil.rmtree(partial, ignore_errors=True)
+
+
+def claim_cache(cache: Path, recipe: Recipe, data_digest: str) -> None:
+    """Make sure that whatever an earlier attempt left in `cache` came from the same inputs."""
+    inputs = {"recipe": recipe.model_dump(), "data": data_digest}
+    file = cache / "inputs.json"
+    if _holds_work(cache):
+        earlier = json.loads(file.read_text(encoding="utf-8"))
+        if changed := [name for name in inputs if earlier[name] != inputs[name]]:
+            raise RunError(
+                f"{cache.parent} was begun with different {' and '.join(changed)}: "
+                "remove it to start again, or choose another --out"
+            )
+        say(f"Resuming from {cache.parent}")
+    with staged(file) as draft:
+        draft.write_text(json.dumps(inputs), encoding="utf-8")
+
+
+def _holds_work(cache: Path) -> bool:
+    return (cache / CHECKPOINT).exists() or any(cache.glob("teacher-*"))
+
+
+def write_record(
+    folder: Path, recipe: Recipe, dataset: Dataset, history: History, left_out: Sequence[str]
+) -> None:
+    """Write what the run was made from, and how its losses fell."""
+    record: Mapping[str, Any] = {
+        "pocketderm_format": FORMAT_VERSION,
+        "data": str(dataset.root),
+        "left_out": list(left_out),
+        "recipe": recipe.model_dump(),
+        "versions": {name: importlib.metadata.version(name) for name in _VERSIONS},
+    }
+    (folder / _RECORD).write_text(json.dumps(record, indent=2) + "\n", encoding="utf-8")
+    write_table(folder / _SPLIT, dataset.samples)
+    with (folder / "history.csv").open("w", encoding="utf-8", newline="") as file:
+        writer = csv.DictWriter(file, ["epoch", *history[0]])
+        writer.writeheader()
+        writer.writerows({"epoch": epoch} | terms for epoch, terms in enumerate(history, 1))
+
+
+def is_run(folder: Path) -> bool:
+    return (folder / _RECORD).exists()
+
+
+def dataset_of(run: Path, root: Path | None = None) -> Dataset:
+    """A run's photos with their splits. `root` is where they are now, if they have moved."""
+    return Dataset(root or Path(_recorded(run, "data")), tuple(read_table(run / _SPLIT)))
+
+
+def recipe_of(run: Path) -> Recipe:
+    return Recipe.from_table(_recorded(run, "recipe"), run / _RECORD)
+
+
+def _recorded(run: Path, key: str) -> Any:
+    try:
+        return json.loads((run / _RECORD).read_bytes())[key]
+    except (OSError, ValueError, KeyError, TypeError) as error:
+        raise RunError(f"{run / _RECORD} can't be read ({error})") from error
