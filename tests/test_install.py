@@ -38,6 +38,7 @@ def test_it_predicts_without_torch(source, repo, tmp_path, drawn_photo, rash):
     for extra, arguments in {
         "train": ["train", ".", "--out", "run"],
         "export": ["export", "rash", "--out", "files"],
+        "demo": ["demo"],
         "bench": ["benchmark"],
         "onnx": ["predict", drawn_photo, "--engine", "onnx"],
     }.items():

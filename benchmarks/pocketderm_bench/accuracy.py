@@ -55,6 +55,7 @@ def known_figures(samples: Sequence[Sample], results: Sequence[Result]) -> Figur
         "matches that are right": (covered, verdicts == Verdict.MATCH),
         "true label among candidates, judged photos": (covered, judged),
         "true label among candidates, all photos": (covered, everyone),
+        **{f"{label} among candidates, its photos": (covered, m) for label, m in classes.items()},
         **{f"recall, {label}": (right, members) for label, members in classes.items()},
     }
     return {"balanced accuracy": bootstrap(balanced_accuracy, groups)} | {

@@ -42,8 +42,7 @@ def measure_speed(
         peers = build_peers(description, threads)
 
     with tempfile.TemporaryDirectory() as folder:
-        small = _drawn(Path(folder, "drawn-small.jpg"), (640, 480))
-        photos = photos or [_drawn(Path(folder, "drawn-12mp.jpg"), (4032, 3024)), small]
+        large, small = drawn_photos(Path(folder))
         command = predict_command(loaded.path, small, threads)
         return {
             "model": model,
@@ -57,13 +56,16 @@ def measure_speed(
             "macs": description.macs,
             "cold_start": cold_start(command, engine, min(runs, _COLD_STARTS)),
             "peak_memory_bytes": peak_memory(command),
-            "photos": [_latency(loaded, photo, peers, runs) for photo in photos],
+            "photos": [_latency(loaded, photo, peers, runs) for photo in photos or (large, small)],
         }
 
 
-def _drawn(path: Path, size: tuple[int, int]) -> Path:
-    draw_skin("spots", size).save(path, quality=92)
-    return path
+def drawn_photos(folder: Path) -> tuple[Path, Path]:
+    """Write a 12 MP JPEG and a small one."""
+    large, small = folder / "drawn-12mp.jpg", folder / "drawn-small.jpg"
+    for path, size in ((large, (4032, 3024)), (small, (640, 480))):
+        draw_skin("spots", size).save(path, quality=92)
+    return large, small
 
 
 def _latency(

@@ -8,6 +8,9 @@ import typer
 from pocketderm_cli.terminal import complain, needing, print_table
 from pocketderm_export.formats import FORMATS
 
+_WEB = "web"  # the demo page around the TFLite file
+_CHOICES = (*FORMATS, _WEB)
+
 
 def export(
     source: Annotated[str, typer.Argument(metavar="RUN_OR_BUNDLED_NAME", show_default=False)],
@@ -15,7 +18,8 @@ def export(
     formats: Annotated[
         str | None,
         typer.Option(
-            "--format", help=f"Any of {','.join(FORMATS)}.  [default: all that convert here]"
+            "--format",
+            help=f"Any of {','.join(_CHOICES)}.  [default: all that convert here, but web]",
         ),
     ] = None,
     precision: Annotated[
@@ -32,12 +36,16 @@ def export(
 ) -> None:
     """Write model files and their test vectors. Each file is checked before it appears."""
     names = None if formats is None else [name.strip().lower() for name in formats.split(",")]
-    if strangers := set(names or ()) - FORMATS.keys():
-        raise typer.BadParameter(f"no format {min(strangers)!r}; choose from {', '.join(FORMATS)}")
+    if strangers := set(names or ()) - set(_CHOICES):
+        raise typer.BadParameter(f"no format {min(strangers)!r}; choose from {', '.join(_CHOICES)}")
 
     with needing("export"):
         from pocketderm_export import pipeline
 
+        web_runtime = None
+        if names and _WEB in names:
+            names = ["tflite" if name == _WEB else name for name in names]
+            web_runtime = _prepare_web(out / _WEB, overwrite)
         done = pipeline.export(source, out, names, precision, data=data, overwrite=overwrite)
 
     rows = [
@@ -56,7 +64,22 @@ def export(
     header = "format,size,latency,accuracy,same top class,same verdict,largest gap,written"
     print_table(header.split(","), rows)
     print(f"Compared with the calibrated student in PyTorch, on {done.checked_on}.")
+    if web_runtime and any(o.format == "tflite" and not o.refusal for o in done.outcomes):
+        from pocketderm_demo.static_app import write_app
+
+        size = write_app(out / FORMATS["tflite"].file_name, web_runtime, out / _WEB)
+        print(f"The web app, {size / 1e6:.1f} MB with that tflite file, is in {out / _WEB}.")
     refusals = [f"{o.format} was not written: {o.refusal}" for o in done.outcomes if o.refusal]
     for refusal in refusals:
         complain(refusal)
     raise typer.Exit(int(bool(refusals)))
+
+
+def _prepare_web(folder: Path, overwrite: bool) -> dict[str, bytes]:
+    """Do first what can fail, before the slow conversion."""
+    from pocketderm_demo.web_runtime import fetch_runtime
+    from pocketderm_export.errors import ExportError
+
+    if folder.exists() and not overwrite:
+        raise ExportError(f"{folder} already exists: choose another --out, or give --overwrite")
+    return fetch_runtime()

@@ -7,7 +7,7 @@ import textwrap
 from importlib import resources
 from typing import Any
 
-from pocketderm import Description, Result
+from pocketderm import Description, Result, Verdict
 from pocketderm_cli.terminal import complain, printable
 
 
@@ -80,9 +80,16 @@ class Text(Listing):
         found = [f"{self._names[c]} {result.probabilities[c]:.0%}" for c in result.candidates]
         details = ", ".join([*found, *result.problems])
         print(printable(f"{file}: {result.verdict}" + (f": {details}" if details else "")))
-        urgent = [advice["candidates"][c] for c in result.candidates if c in advice["candidates"]]
-        tips = [advice["problems"][problem] for problem in result.problems]
-        _paragraph(" ".join(urgent or [advice["verdicts"][result.verdict], *tips]), indent="  ")
+        words = [advice["problems"][problem] for problem in result.problems]
+        words.append(advice["verdicts"][result.verdict]["text"])
+        if result.verdict is Verdict.UNKNOWN:
+            words.insert(0, f"{advice['verdicts']['unknown']['title']}.")
+        named = {label.lower() for label in result.candidates}
+        urgent = [c for c in advice["conditions"] if "level" in c and named & set(c["labels"])]
+        level = advice["levels"][urgent[0]["level"] if urgent else "routine"]
+        if result.verdict is not Verdict.RETAKE:
+            words += [f"{level['title']}.", *(advice["notes"][c["note"]] for c in urgent)]
+        _paragraph(" ".join(words), indent="  ")
         self._answered = True
 
     def error(self, file: str, message: str) -> None:
@@ -92,7 +99,7 @@ class Text(Listing):
         if self._answered:
             print()
             expects = f"The {self.description.name} model expects {self.description.expects}."
-            _paragraph(f"{self._advice['disclaimer']} {expects} {self._advice['always']}")
+            _paragraph(" ".join([self._advice["disclaimer"], expects, *self._advice["always"]]))
 
 
 def _paragraph(text: str, indent: str = "") -> None:

@@ -4,7 +4,7 @@ import sys
 
 import typer
 
-from pocketderm_cli import benchmark, export, predict, train, verify
+from pocketderm_cli import benchmark, demo, export, predict, train, verify
 from pocketderm_cli.terminal import complain
 
 app = typer.Typer(
@@ -14,7 +14,14 @@ app = typer.Typer(
     rich_markup_mode=None,
     pretty_exceptions_enable=False,
 )
-for command in (predict.predict, train.train, export.export, verify.verify, benchmark.benchmark):
+for command in (
+    predict.predict,
+    train.train,
+    export.export,
+    verify.verify,
+    benchmark.benchmark,
+    demo.demo,
+):
     app.command()(command)
 
 

@@ -77,7 +77,7 @@ def _refusal(model: Model, changed: int, total: int) -> str | None:
     else:
         return None
     remedy = {
-        "int8": "try --precision int8-weights, or a student without hard-swish and squeeze-excite",
+        "int8": "try --precision int8-weights, or a student trained with --recipe accelerator",
         "int8-weights": "try --precision float32, or the converter versions in requirements.lock",
         "float32": "try the converter versions in requirements.lock, or another student network",
     }

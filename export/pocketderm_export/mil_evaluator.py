@@ -16,7 +16,13 @@ from pocketderm import ModelError
 from pocketderm.engines import INPUT_NAME, Engine, Outputs
 from pocketderm.photo import Pixels
 
-_TYPES = {"fp32": torch.float32, "int8": torch.int8, "int32": torch.int32, "bool": torch.bool}
+_TYPES = {
+    "fp32": torch.float32,
+    "int8": torch.int8,
+    "uint8": torch.uint8,
+    "int32": torch.int32,
+    "bool": torch.bool,
+}
 
 
 def evaluator(package: Any) -> Engine:
@@ -115,6 +121,14 @@ def _slice(
     return x[tuple(along(axis) for axis in range(x.ndim))]
 
 
+def _quantize(
+    input: Tensor, scale: Tensor, output_dtype: str, zero_point: Tensor | int = 0
+) -> Tensor:
+    kind = _TYPES[output_dtype]
+    steps = (input / scale).round() + zero_point
+    return steps.clamp(torch.iinfo(kind).min, torch.iinfo(kind).max).to(kind)
+
+
 def _reduction(reduce: Callable[..., Tensor]) -> Callable[..., Tensor]:
     return lambda x, axes, keep_dims: reduce(x, axes.tolist(), keepdim=bool(keep_dims))
 
@@ -148,9 +162,7 @@ _OPERATIONS: dict[str, Callable[..., Tensor]] = {
     ),
     "max_pool": _pool,
     "mul": lambda x, y: x * y,
-    "quantize": lambda input, scale, output_dtype, zero_point=0: (
-        ((input / scale).round() + zero_point).clamp(-128, 127).to(_TYPES[output_dtype])
-    ),
+    "quantize": _quantize,
     "real_div": lambda x, y: x / y,
     "reduce_max": _reduction(torch.amax),
     "reduce_mean": _reduction(torch.mean),

@@ -31,6 +31,8 @@ def write(student: CalibratedStudent, path: Path) -> None:
     _strip_provenance(model.graph)
     if student.description.precision == "int8-weights":
         _store_weights_as_int8(model.graph)
+    elif student.description.precision == "int8":
+        _shift_to_unsigned(model.graph)
     model.ir_version = _IR_VERSION
     del model.metadata_props[:]
 
@@ -62,3 +64,14 @@ def _store_weights_as_int8(graph: onnx.GraphProto) -> None:
         cast = helper.make_node("Cast", [stored.name], [f"{name}.steps"], to=onnx.TensorProto.FLOAT)
         graph.node.insert(0, cast)
         graph.node.insert(1, helper.make_node("Mul", [f"{name}.steps", f"{name}.scale"], [name]))
+
+
+def _shift_to_unsigned(graph: onnx.GraphProto) -> None:
+    """Add 128 to all integers and zero points, which changes no value that they stand for.
+
+    With signed weights, ONNX Runtime's sums saturate on x86 processors that lack VNNI.
+    """
+    for stored in graph.initializer:
+        if stored.data_type == onnx.TensorProto.INT8:
+            shifted = (numpy_helper.to_array(stored).astype(np.int16) + 128).astype(np.uint8)
+            stored.CopyFrom(numpy_helper.from_array(np.asarray(shifted), stored.name))

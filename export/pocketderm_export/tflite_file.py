@@ -1,5 +1,6 @@
 """TFLite: built-in operators only, with the metadata that MediaPipe reads."""
 
+import copy
 from pathlib import Path
 from typing import Any
 
@@ -17,6 +18,7 @@ from pocketderm.seal import METADATA_KEY, seal, unsealed_text
 from pocketderm_export import task_metadata
 from pocketderm_train.calibrated import CalibratedStudent
 from pocketderm_train.decision import Answer, Decision
+from pocketderm_train.int8_graph import settle_weights
 
 _CONVOLUTIONS = (qtyping.TFLOperationName.CONV_2D, qtyping.TFLOperationName.DEPTHWISE_CONV_2D)
 
@@ -34,7 +36,8 @@ class _Named(nn.Module):
 
 
 def write(student: CalibratedStudent, path: Path) -> None:
-    named = _Named(student.decision).eval()
+    named = _Named(copy.deepcopy(student.decision)).eval()
+    settle_weights(named, as_float=True)  # this converter can't dequantize a plain int8 constant
     converted = litert_torch.convert(
         named,
         sample_kwargs={INPUT_NAME: student.blank_input()},

@@ -3,8 +3,8 @@
 import json
 from collections import Counter
 from pathlib import Path
+from typing import NamedTuple
 
-import numpy as np
 import torch
 from PIL import Image
 
@@ -17,20 +17,32 @@ from pocketderm_train.calibrated import CalibratedStudent
 from pocketderm_train.networks import to_image
 from pocketderm_train.progress import say
 
-_TOLERANCES = {"probabilities": 1e-3, "novelty": 1e-3, "heatmap": 1e-2}
-_MARGIN = 0.02  # in log units: how far every value must be from the line that it is compared with
+
+class _Slack(NamedTuple):
+    """How far an engine may stray, and so how far a vector must be from every threshold."""
+
+    tolerances: dict[str, float]
+    log_odds: float
+    log_novelty: float
+
+
+_FLOAT = _Slack({"probabilities": 1e-3, "novelty": 1e-3, "heatmap": 1e-2}, 0.02, 0.02)
+# Integer kernels break ties in their own ways, and one changed step spreads through the network.
+_INT8 = _Slack({"probabilities": 0.1, "novelty": 0.1, "heatmap": 0.25}, 0.5, 0.12)
+_LOG_QUALITY = 0.02  # the photo checks are in float at every precision
 
 
 def write_vectors(student: CalibratedStudent, folder: Path) -> list[Photo]:
     """Write the vectors to `folder`, and return all the pictures that were tried."""
     model, description = student.as_model(), student.description
+    slack = _INT8 if description.precision == "int8" else _FLOAT
     folder.mkdir()
     photos, vectors = [], []
     counts: Counter[Verdict] = Counter()
     for pixels in vector_pictures(student):
         photos.append(photo := read_photo(pixels, description.input_size))
         result = model.judge(photo)
-        if _margin(student, photo, result) >= _MARGIN:
+        if _is_clear_cut(student, photo, result, slack):
             counts[result.verdict] += 1
             name = f"{result.verdict}-{counts[result.verdict]}.png"
             Image.fromarray(pixels).save(folder / name)
@@ -41,23 +53,25 @@ def write_vectors(student: CalibratedStudent, folder: Path) -> list[Photo]:
     index = {
         "pocketderm_format": FORMAT_VERSION,
         "model_id": description.model_id,
-        "tolerances": _TOLERANCES,
+        "tolerances": slack.tolerances,
         "vectors": vectors,
     }
     (folder / INDEX).write_text(json.dumps(index) + "\n", encoding="utf-8")
     return photos
 
 
-def _margin(student: CalibratedStudent, photo: Photo, result: Result) -> float:
-    """The least change that would alter the verdict, the candidates' order or the heat map."""
+def _is_clear_cut(student: CalibratedStudent, photo: Photo, result: Result, slack: _Slack) -> bool:
+    """Whether the verdict, the candidates' order and the heat map's class are all safe."""
     decision = student.decision
     odds = torch.tensor(list(result.probabilities.values())).logit(1e-7)
     ranked = odds.sort(descending=True).values[: max(2, len(result.candidates) + 1)]
-    gaps = [ranked.diff()]
+    gaps = [ranked.diff() / slack.log_odds]
     if result.verdict is not Verdict.RETAKE:
-        gaps.append((result.novelty / decision.novelty_limit).log())
+        gaps.append((result.novelty / decision.novelty_limit).log() / slack.log_novelty)
     if result.candidates:
-        gaps.append(odds - decision.class_thresholds.logit(1e-7))
+        gaps.append((odds - decision.class_thresholds.logit(1e-7)) / slack.log_odds)
     qualities = decision.checks.qualities(to_image(torch.tensor(photo.pixels[None])))[0]
-    gaps.append((qualities.clamp_min(1e-6) / decision.checks.limits.clamp_min(1e-6)).log())
-    return float(np.abs(torch.cat(gaps).numpy()).min())
+    gaps.append(
+        (qualities.clamp_min(1e-6) / decision.checks.limits.clamp_min(1e-6)).log() / _LOG_QUALITY
+    )
+    return bool(torch.cat(gaps).abs().min() >= 1)

@@ -91,6 +91,10 @@ def _open(data: bytes) -> Image.Image:
         from pillow_heif import HeifImageFile  # slow to import, and only HEIC needs it
 
         return HeifImageFile(stream)
+    if data[4:11] == b"ftypavi":  # `Image.open` would take a truncated one for no photo at all
+        from PIL.AvifImagePlugin import AvifImageFile
+
+        return AvifImageFile(stream)
     return Image.open(stream, formats=_PILLOW_FORMATS)
 
 

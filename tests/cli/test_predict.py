@@ -39,7 +39,7 @@ def test_text_advises_and_shows_no_rejected_guess(cli, rash):
     done = cli("predict", rash.path.parent / "vectors")
     text = " ".join(done.stdout.split())
     assert done.returncode == 0
-    for words in ("not a diagnosis", rash.description.expects, "72 hours", "too dark"):
+    for words in ("It is not a diagnosis", rash.description.expects, "72 hours", "too dark"):
         assert words in text
     rejected = [
         line for line in done.stdout.splitlines() if ": unknown" in line or ": retake" in line

@@ -4,9 +4,11 @@ from torch import nn
 
 from pocketderm_train.cost import count_macs, count_parameters
 from pocketderm_train.decision import Decision
+from pocketderm_train.equalising import equalise
 from pocketderm_train.networks import create_network
 from pocketderm_train.rounding import fold_batch_norm, round_convolutions, to_int8
 from pocketderm_train.student import Student
+from pocketderm_train.traced import trace, watch_stored_maps
 
 
 def with_random_norms(network):
@@ -100,3 +102,23 @@ class TestDecision:
         expected = (gradient * seen.feature_map).sum(1).relu().flatten(1)
         heatmap = Decision(student, torch.eye(3), 4).decide(image).heatmap
         torch.testing.assert_close(heatmap, expected / expected.max(), atol=2e-3, rtol=0)
+
+
+def test_equalising_keeps_the_function_and_narrows_an_outlying_channel():
+    student = with_random_norms(Student("mobilenetv4_conv_small_035", 64, 3, pretrained=False))
+    x = torch.rand(4, 3, 64, 64)
+    fold_batch_norm(student.backbone, x.permute(0, 2, 3, 1))
+    graph = trace(student.backbone.network).requires_grad_(False)
+    student.backbone.network.blocks[2][1].pw_proj.conv.bias[0] += 100  # feeds a residual sum
+
+    def widest_spread():
+        peaks = []
+        watch_stored_maps(
+            graph, x, lambda node, y: "add" in node.name and peaks.append(y.abs().amax((0, 2, 3)))
+        )
+        return max(peak.max() / peak.median() for peak in peaks)
+
+    before, spread = graph(x), widest_spread()
+    equalise(graph, x)
+    torch.testing.assert_close(graph(x), before, atol=1e-3, rtol=1e-3)
+    assert widest_spread() < spread / 3

@@ -1,9 +1,11 @@
 """A random view of a training photo, and the same view of its teacher's feature map."""
 
+import io
 from typing import NamedTuple
 
 import torch
 import torch.nn.functional as F
+from PIL import Image
 from torch import Tensor
 from torchvision.transforms import v2
 
@@ -47,7 +49,7 @@ class Augmenter:
                 # Hue is left alone: redness is a sign.
                 v2.RandomApply([v2.ColorJitter(0.3, 0.3, 0.2)], recipe.colour),
                 v2.RandomApply([v2.GaussianBlur(7, (0.3, 1.5))], recipe.blur),
-                v2.RandomApply([v2.JPEG((20, 80))], recipe.jpeg),
+                v2.RandomApply([v2.Lambda(_recompressed)], recipe.jpeg),
                 v2.RandomApply([v2.GaussianNoise(sigma=0.04)], recipe.noise),
             ]
         )
@@ -63,3 +65,11 @@ class Augmenter:
         """What a poor camera does. Only the student sees it."""
         degraded: Tensor = self._degrade(picture.contiguous())
         return degraded
+
+
+def _recompressed(picture: Tensor) -> Tensor:
+    """Through JPEG at a quality of 20 to 80. torchvision's own codecs are deprecated."""
+    stream = io.BytesIO()
+    v2.functional.to_pil_image(picture).save(stream, "JPEG", quality=int(torch.randint(20, 81, ())))
+    decoded: Tensor = v2.functional.pil_to_tensor(Image.open(stream))
+    return decoded

@@ -2,7 +2,7 @@
 
 import copy
 import dataclasses
-import os
+import math
 from pathlib import Path
 
 import torch
@@ -15,14 +15,16 @@ from pocketderm_train.calibrated import CalibratedStudent, identify
 from pocketderm_train.calibration import calibrate
 from pocketderm_train.classes import balancing_weights
 from pocketderm_train.dataset import Dataset
-from pocketderm_train.int8_graph import Int8Conv, to_int8_backbone
+from pocketderm_train.int8_graph import settle_weights, to_int8_backbone
 from pocketderm_train.photos import prepare_photos
+from pocketderm_train.progress import say
 from pocketderm_train.recipe import Recipe, Schedule
 from pocketderm_train.student import Seen, Student
 
-_STEPS = int(os.environ.get("STEPS", 300))
+_MAX_STEPS = 300
+_MAX_EPOCHS = 10
 _BATCH = 32
-_LEARNING_RATE = float(os.environ.get("LR", 3e-4))  # of each channel's largest weight
+_LEARNING_RATE = 2e-4  # of each channel's largest weight
 _RANGE_BATCHES = 2
 
 
@@ -49,6 +51,8 @@ def to_full_int8(
 
     The head, the scorer and the decision stay in float32. `folder` is for caches.
     """
+    if any(isinstance(part, nn.Hardswish) for part in original.decision.modules()):
+        say("This student has hard-swish, which rarely survives int8: see `--recipe accelerator`")
     photos = prepare_photos(dataset, None, original.description.input_size, recipe.seed, folder)
     samples = photos.dataset.split("train")
     schedule = Schedule(epochs=1, batch_size=_BATCH, learning_rate=_LEARNING_RATE)
@@ -57,7 +61,7 @@ def to_full_int8(
         photos.for_cropping(folder).pixels,
         photos.classes.condition_indices(samples),
         balancing_weights(samples, recipe.schedule.balance),
-        per_epoch=_STEPS,
+        per_epoch=min(_MAX_STEPS, math.ceil(_MAX_EPOCHS * len(samples) / _BATCH)),
     )
     decision = copy.deepcopy(original.decision)
     student = decision.student
@@ -66,10 +70,8 @@ def to_full_int8(
         sample = torch.cat([batches.draw().image for _ in range(_RANGE_BATCHES)])
         student.backbone = to_int8_backbone(student.backbone, sample).requires_grad_()
         imitation = _Imitation(original.decision.student)
-        print(loop.fit(student, imitation, batches, folder / "int8.pt", "Fine-tuning for int8"))
-    for module in student.modules():
-        if isinstance(module, Int8Conv):
-            module.settle()
+        loop.fit(student, imitation, batches, folder / "int8.pt", "Fine-tuning for int8")
+    settle_weights(student)
     decision.eval().requires_grad_(False)
     thin = calibrate(decision, photos, recipe.calibration)
     description = dataclasses.replace(

@@ -53,7 +53,9 @@ class Backbone(nn.Module):
         return features
 
     def normalise(self, image: Tensor) -> Tensor:
-        return ((image - self.mean) * (1 / self.deviation)).permute(0, 3, 1, 2)
+        # Not `1 / deviation`: Core ML's converter adds 1e-4 to the argument of a reciprocal.
+        gain = torch.ones_like(self.deviation) / self.deviation
+        return ((image - self.mean) * gain).permute(0, 3, 1, 2)
 
     def as_map(self, features: Tensor) -> Tensor:
         if features.ndim == 3:

@@ -1,0 +1,1 @@
+"""The self-check page: served on loopback, or written out as an app that needs no server."""
