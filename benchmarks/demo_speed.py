@@ -93,7 +93,7 @@ def time_browser(model: pocketderm.Model, photos: list[Path], root: Path) -> Non
             page.locator("#continue").click()
             ms = [page.evaluate(TIME_THE_PAGE) for _ in range(20)]
             print(
-                f"{photo.name}: browser, first {ms[0]:.0f} ms, median {statistics.median(ms):.0f} ms"
+                f"{photo.name}: page, first {ms[0]:.0f} ms, median {statistics.median(ms):.0f} ms"
             )
             page.close()
         host.shutdown()

@@ -15,7 +15,7 @@ from pocketderm_train.dataset import Dataset, Sample
 
 _RESAMPLES = 1000
 
-Weights = NDArray[np.float64]
+Weights = NDArray[np.floating]
 """How many times each photo is in a resample."""
 
 

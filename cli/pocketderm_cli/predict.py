@@ -1,5 +1,6 @@
 """`pocketderm predict`."""
 
+import os
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Annotated
@@ -61,16 +62,14 @@ def _files(arguments: list[str]) -> Iterator[tuple[str, str | None]]:
     from pocketderm.folders import find_photos
 
     for argument in arguments:
-        try:
-            if not (argument and Path(argument).is_dir()):
-                yield argument, None
-                continue
-            found = [str(path) for path in find_photos(Path(argument))]
-        except OSError as error:
-            yield argument, f"{error.filename}: {error.strerror}"
+        if not os.path.isdir(argument):  # noqa: PTH112 (Path.is_dir raises on some bad names)
+            yield argument, None
             continue
+        found = [str(path) for path in find_photos(Path(argument))]
         found = [file for file in found if not file.endswith(HEATMAP_SUFFIX)]
-        yield from [(file, None) for file in found] or [(argument, "no photos in this folder")]
+        yield from ((file, None) for file in found)
+        if not found:
+            yield argument, "no photos in this folder"
 
 
 def _free_name(folder: Path, name: str) -> Path:

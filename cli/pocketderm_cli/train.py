@@ -52,4 +52,4 @@ def train(
     title = "test photos" if shown == "test" else "val photos, which also set the thresholds"
     rows = [(name, str(figure)) for name, figure in figures[shown].items()]
     print_table((title, "value (95% interval)"), rows)
-    print(f"Wrote {out}. Next: pocketderm export {out} --out DIR", file=sys.stderr)
+    print(f"Wrote {out}. Next: pocketderm export {out.resolve()} --out DIR", file=sys.stderr)

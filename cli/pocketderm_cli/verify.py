@@ -42,10 +42,10 @@ def verify(
 
 def _files(model: str) -> list[Path]:
     """A file is itself. A folder or a bundled name is each of its files that can be run here."""
-    from pocketderm.bundled import bundled_models
+    from pocketderm.bundled import folder_or_bundled
     from pocketderm_export.formats import FORMATS
 
-    path = bundled_models().get(model, Path(model))
+    path = folder_or_bundled(model)
     present = [form for form in FORMATS.values() if (path / form.file_name).exists()]
     runnable = [form for form in present if form.runs_here()] or present
     for form in present:

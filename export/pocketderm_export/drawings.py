@@ -47,7 +47,9 @@ def _marks(
     pen = ImageDraw.Draw(mask)
     for x, y in centres * size:
         pen.circle((x, y), side * rng.uniform(0.008, 0.022), int(rng.integers(150, 256)))
-    return np.asarray(mask.filter(ImageFilter.GaussianBlur(side * 0.005)), np.float32) / 255
+    return np.asarray(mask.filter(ImageFilter.GaussianBlur(side * 0.005)), np.float32) / np.float32(
+        255
+    )
 
 
 def _clouds(size: tuple[int, int], cells: int, rng: np.random.Generator) -> NDArray[np.float32]:

@@ -29,7 +29,7 @@ def evaluator(package: Any) -> Engine:
     """An engine for a `coremltools.models.MLModel`, read back from its specification."""
     spec = package.get_spec()
     main = load(spec, spec.specificationVersion, package.weights_dir).functions["main"]
-    constants = {}
+    constants: dict[str, Any] = {}
     steps = []
     for operation in main.operations:
         if operation.op_type == "const":
@@ -97,7 +97,7 @@ def _pool(
         "ceil_mode": bool(ceil_mode),
     }
     if exclude_padding_from_average is None:
-        return F.max_pool2d(_padded(x, pad_type, pad, -torch.inf), **window)
+        return torch.max_pool2d(_padded(x, pad_type, pad, -torch.inf), **window)
     counted = _padded(torch.ones_like(x), pad_type, pad, 0 if exclude_padding_from_average else 1)
     return F.avg_pool2d(_padded(x, pad_type, pad), **window) / F.avg_pool2d(counted, **window)
 

@@ -49,8 +49,8 @@ def _strip_provenance(graph: onnx.GraphProto) -> None:
     """The exporter notes each node's stack trace, with the paths of the exporting machine."""
     del graph.value_info[:]
     for part in (graph, *graph.node, *graph.initializer, *graph.input, *graph.output):
-        part.ClearField("metadata_props")  # type: ignore[attr-defined]
-        part.ClearField("doc_string")  # type: ignore[attr-defined]
+        part.ClearField("metadata_props")
+        part.ClearField("doc_string")
 
 
 def _store_weights_as_int8(graph: onnx.GraphProto) -> None:

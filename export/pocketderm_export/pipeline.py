@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Literal, get_args
 
 from pocketderm import ModelError, PhotoError
-from pocketderm.bundled import bundled_models
+from pocketderm.bundled import bundled_models, folder_or_bundled
 from pocketderm.photo import Photo, read_photo
 from pocketderm.silence import silenced
 from pocketderm.vectors import FOLDER as VECTORS
@@ -98,12 +98,11 @@ def _convertible(asked: Sequence[str] | None) -> list[str]:
 
 
 def _student_folder(source: str | Path) -> Path:
-    bundled = bundled_models()
-    folder = bundled.get(source, Path(source)) if isinstance(source, str) else source
+    folder = folder_or_bundled(source) if isinstance(source, str) else source
     if not (folder / STUDENT_FILE).is_file():
         raise ExportError(
             f"{source}: not a run (it has no {STUDENT_FILE}), "
-            f"nor a bundled model ({', '.join(bundled)})"
+            f"nor a bundled model ({', '.join(bundled_models())})"
         )
     return folder
 

@@ -31,7 +31,7 @@ def vector_pictures(student: CalibratedStudent) -> list[Pixels]:
     side, min_side = student.description.input_size, student.description.min_side
     drawn = [draw_skin(pattern, (side, side), seed) for seed, pattern in enumerate(PATTERNS)]
     noise = np.random.default_rng(0).integers(0, 256, (side, side, 3), np.uint8)
-    stripes = np.where(np.arange(side)[:, None, None] // 8 % 2, noise * 0 + 230, (20, 60, 200))
+    stripes = np.where(np.indices((side, side, 3))[0] // 8 % 2, 230, (20, 60, 200))
     plain = [
         *drawn,
         drawn[0].point(lambda level: level // 16),
@@ -53,7 +53,7 @@ def _steered(decision: Decision, side: int) -> Pixels:
     wanted = torch.eye(len(thresholds))[thresholds.argsort()[:_MATCHED_LABELS]]
     wanted = torch.cat([wanted, wanted[:2].sum(0, keepdim=True), wanted[:1] * 0])
     patterns = zip(range(len(wanted)), itertools.cycle(PATTERNS))
-    start = np.stack([draw_skin(pattern, (side, side), seed) for seed, pattern in patterns])
+    start = np.array([draw_skin(pattern, (side, side), seed) for seed, pattern in patterns])
     image = to_image(torch.from_numpy(start))
 
     # Coarse layers carry colour and shape, which single pixels would take too long to agree on.
@@ -83,8 +83,9 @@ def _shortfall(decision: Decision, image: Tensor, wanted: Tensor) -> Tensor:
     beyond = by_label - others - decision.class_thresholds.logit(1e-6)
     novelty = decision.scorer(seen.features) / decision.novelty_limit
     quality = decision.checks.qualities(image) / decision.checks.limits.clamp_min(1e-6)
-    return (
+    shortfall: Tensor = (
         (_ODDS_AIM - (2 * wanted - 1) * beyond).relu().mean(1).sum()
         + 10 * (novelty / _NOVELTY_AIM).log().relu().sum()
         + 10 * (1.3 - quality).relu().sum()
     )
+    return shortfall

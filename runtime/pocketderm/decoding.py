@@ -37,12 +37,16 @@ class Decoded:
     """Photo pixels per decoded pixel, along each side."""
 
 
+def check_file_size(size: int) -> None:
+    if size > MAX_BYTES:
+        raise PhotoError(f"the file is over the limit of {MAX_BYTES >> 20} MB")
+
+
 def decode(data: bytes, target_side: int) -> Decoded:
     """Decode the main picture. The format is told by content, never by the file's name."""
     if not data:
         raise PhotoError("the file is empty")
-    if len(data) > MAX_BYTES:
-        raise PhotoError(f"the file is over the limit of {MAX_BYTES >> 20} MB")
+    check_file_size(len(data))
     try:
         image = _open(data)
         if image.width * image.height > MAX_PIXELS:

@@ -19,12 +19,20 @@ def visible_entries(folder: Path) -> list[Path]:
 
 
 def find_photos(folder: Path, _above: frozenset[Path] = frozenset()) -> Iterator[Path]:
-    """Every file named like a photo, at any depth, in name order. Links are followed."""
+    """Every file named like a photo, at any depth, in name order. Links are followed.
+
+    A folder that can't be listed is given in its photos' place, so that reading it names the cause.
+    """
     real = folder.resolve()
     if real in _above:  # a link back to a parent
         return
-    for entry in visible_entries(folder):
-        if entry.is_dir():
+    try:
+        entries = [(entry, entry.is_dir()) for entry in visible_entries(folder)]
+    except OSError:
+        yield folder
+        return
+    for entry, is_folder in entries:
+        if is_folder:
             yield from find_photos(entry, _above | {real})
         elif entry.suffix.lower() in PHOTO_SUFFIXES:
             yield entry

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from PIL import ExifTags, Image
 
 from pocketderm.colour import opaque_8bit, to_srgb
-from pocketderm.decoding import MAX_BYTES, Decoded, decode, load_whole
+from pocketderm.decoding import MAX_BYTES, Decoded, check_file_size, decode, load_whole
 from pocketderm.errors import PhotoError
 
 Pixels: TypeAlias = NDArray[np.uint8]
@@ -47,6 +47,7 @@ def read_photo(source: PhotoSource, side: int) -> Photo:
         return _prepare(_decode_source(source, side), side)
     try:
         with Path(source).open("rb") as file:
+            check_file_size(os.fstat(file.fileno()).st_size)
             return read_photo(file, side)
     except (OSError, ValueError) as error:  # ValueError: a NUL in the name
         raise PhotoError(f"{source}: {getattr(error, 'strerror', None) or error}") from error

@@ -106,3 +106,10 @@ class TestBundled:
             assert all(
                 a.probabilities == pytest.approx(b.probabilities, abs=1e-3) for a, b in pairs
             )
+
+
+def test_a_run_named_like_a_bundled_model_is_not_mistaken_for_it(trained, tmp_path, monkeypatch):
+    shutil.copytree(trained, tmp_path / "rash")
+    monkeypatch.chdir(tmp_path)
+    with pytest.raises(pocketderm.ModelError, match=r"write \./rash"):
+        export("rash", tmp_path / "out")

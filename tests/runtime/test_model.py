@@ -82,7 +82,7 @@ def test_predicting_is_light_and_leaves_nothing_behind(engine, drawn_photo, tmp_
         f"pocketderm.load(engine={engine!r}).predict(sys.argv[1]);"
         "assert not {'torch', 'cv2', 'scipy', 'pillow_heif'} & set(sys.modules)"
     )
-    # ONNX Runtime also stays quiet where it sees CI's variables, so those must not be passed on.
+    # Without this process's variables: pocketderm itself must turn the telemetry off.
     bare = {name: os.environ[name] for name in ("PATH", "SYSTEMROOT") if name in os.environ}
     home = {"HOME": str(tmp_path), "USERPROFILE": str(tmp_path)}
     subprocess.run([sys.executable, "-c", program, drawn_photo], env=bare | home, check=True)

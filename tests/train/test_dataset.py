@@ -1,11 +1,13 @@
 import contextlib
+import csv
+import dataclasses
 from collections import Counter
 
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from pocketderm_train.dataset import Sample, read_dataset, read_table, write_table
+from pocketderm_train.dataset import Sample, read_dataset, read_table
 from pocketderm_train.errors import DataError
 from pocketderm_train.splits import assign_splits
 
@@ -58,7 +60,8 @@ CELL = st.text(st.characters(exclude_characters="\\", codec="utf-8")).map(str.st
 @given(st.lists(st.builds(Sample, CELL, CELL, CELL, CELL, st.just("val")), max_size=4))
 def test_a_table_round_trips(tmp_path_factory, samples):
     table = tmp_path_factory.getbasetemp() / "round-trip.csv"
-    write_table(table, samples)
+    with table.open("w", encoding="utf-8", newline="") as file:
+        csv.writer(file).writerows([Sample.__annotations__, *map(dataclasses.astuple, samples)])
     assert read_table(table) == samples
 
 

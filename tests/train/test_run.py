@@ -21,7 +21,6 @@ def test_a_run_holds_its_record(trained):
         "history.csv",
         "report.json",
         "run.json",
-        "split.csv",
         "student.safetensors",
     ]
     (left_out,) = json.loads((trained / "run.json").read_text())["left_out"]

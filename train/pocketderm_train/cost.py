@@ -13,4 +13,4 @@ def count_macs(network: nn.Module, example: torch.Tensor) -> int:
     """Multiply-accumulates in convolutions and matrix products, for one call on `example`."""
     with torch.no_grad(), FlopCounterMode(display=False) as counter:
         network(example)
-    return counter.get_total_flops() // 2
+    return int(counter.get_total_flops()) // 2

@@ -78,13 +78,6 @@ def read_table(table: Path) -> list[Sample]:
     return samples
 
 
-def write_table(table: Path, samples: Iterable[Sample]) -> None:
-    with table.open("w", encoding="utf-8", errors="surrogateescape", newline="") as file:
-        writer = csv.writer(file)
-        writer.writerow(_COLUMNS)
-        writer.writerows([getattr(sample, name) for name in _COLUMNS] for sample in samples)
-
-
 def _sample(cells: dict[str, str], table: Path, line: int) -> Sample:
     for name in _REQUIRED:
         if not cells[name]:

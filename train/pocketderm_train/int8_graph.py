@@ -4,6 +4,7 @@ import copy
 
 import torch
 import torch.ao.quantization.fx._decomposed  # registers the operators that all converters read
+import torch.nn.functional as F
 from torch import Tensor, fx, nn
 
 from pocketderm_train.equalising import equalise
@@ -97,7 +98,8 @@ class Int8Conv(nn.Module):
         weight = (
             self._exported_weight() if torch.compiler.is_exporting() else self._rounded_weight()
         )
-        return self.conv._conv_forward(x, weight, self.conv.bias)
+        conv = self.conv
+        return F.conv2d(x, weight, conv.bias, conv.stride, conv.padding, conv.dilation, conv.groups)
 
 
 def settle_weights(network: nn.Module, *, as_float: bool = False) -> None:
@@ -132,6 +134,11 @@ def to_int8_backbone(backbone: Backbone, image: Tensor) -> Backbone:
             source = module_at(graph, node.args[0])
             assert isinstance(source, Grid)
             graph.set_submodule(node.target, Int8Conv(conv, source.scale))
+    # The TFLite converter loses a transpose when a dequantized map has two users, as the last one
+    # has. A float operation in between, too small to matter, leaves it with one.
+    end = graph.graph.output_node()
+    with graph.graph.inserting_before(end):
+        end.args = (graph.graph.call_function(torch.mul, (end.args[0], 1 + 2**-20)),)
     graph.recompile()
     backbone.network = Features(graph, "forward")
     return backbone

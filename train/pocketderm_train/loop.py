@@ -27,7 +27,7 @@ def fit(
     """
     schedule = batches.recipe.schedule
     learner = nn.ModuleList([student, objective]).train()
-    learner.to(memory_format=torch.channels_last)  # type: ignore[call-overload]
+    learner.to(memory_format=torch.channels_last)
     weights = [weight for weight in learner.parameters() if weight.requires_grad]
     optimiser = torch.optim.AdamW(weights, weight_decay=schedule.weight_decay)
     steps = schedule.epochs * batches.per_epoch

@@ -6,6 +6,7 @@ from typing import Any
 
 import timm
 import torch
+from timm.models import PretrainedCfg
 from torch import Tensor, nn
 
 from pocketderm_train.errors import RecipeError
@@ -20,8 +21,12 @@ def check_network_name(name: str) -> str:
     return name
 
 
+def _config(name: str) -> PretrainedCfg:
+    return timm.get_pretrained_cfg(name) or PretrainedCfg()
+
+
 def create_network(name: str, input_size: int, classes: int, *, pretrained: bool) -> nn.Module:
-    config = timm.get_pretrained_cfg(name)
+    config = _config(name)
     sized: dict[str, Any] = {"img_size": input_size} if config.fixed_input_size else {}
     try:
         return timm.create_model(name, pretrained, num_classes=classes, **sized)
@@ -38,7 +43,7 @@ class Backbone(nn.Module):
 
     def __init__(self, name: str, input_size: int, *, pretrained: bool) -> None:
         super().__init__()
-        config = timm.get_pretrained_cfg(name)
+        config = _config(name)
         self.network: Any = create_network(name, input_size, 0, pretrained=pretrained)
         self.register_buffer("mean", torch.tensor(config.mean))
         self.register_buffer("deviation", torch.tensor(config.std))
@@ -60,7 +65,7 @@ class Backbone(nn.Module):
     def as_map(self, features: Tensor) -> Tensor:
         if features.ndim == 3:
             patches = features[:, getattr(self.network, "num_prefix_tokens", 0) :]
-            return patches.transpose(1, 2).unflatten(2, (math.isqrt(patches.shape[1]), -1))
+            return torch.unflatten(patches.mT, 2, (math.isqrt(patches.shape[1]), -1))
         if getattr(self.network, "output_fmt", None) == "NHWC":
             return features.permute(0, 3, 1, 2)
         return features

@@ -2,6 +2,7 @@
 
 import contextlib
 import csv
+import dataclasses
 import importlib.metadata
 import json
 import shutil
@@ -12,7 +13,7 @@ from typing import Any
 from filelock import FileLock, Timeout
 
 from pocketderm.description import FORMAT_VERSION
-from pocketderm_train.dataset import Dataset, read_table, write_table
+from pocketderm_train.dataset import Dataset, Sample
 from pocketderm_train.errors import RunError
 from pocketderm_train.loop import History
 from pocketderm_train.progress import say
@@ -22,7 +23,6 @@ from pocketderm_train.staging import staged
 CHECKPOINT = "checkpoint.pt"
 
 _RECORD = "run.json"
-_SPLIT = "split.csv"
 _VERSIONS = ("pocketderm", "torch", "torchvision", "timm", "pillow", "numpy", "scikit-learn")
 
 
@@ -88,9 +88,9 @@ def write_record(
         "left_out": list(left_out),
         "recipe": recipe.model_dump(),
         "versions": {name: importlib.metadata.version(name) for name in _VERSIONS},
+        "photos": [dataclasses.asdict(sample) for sample in dataset.samples],
     }
     (folder / _RECORD).write_text(json.dumps(record, indent=2) + "\n", encoding="utf-8")
-    write_table(folder / _SPLIT, dataset.samples)
     with (folder / "history.csv").open("w", encoding="utf-8", newline="") as file:
         writer = csv.DictWriter(file, ["epoch", *history[0]])
         writer.writeheader()
@@ -103,7 +103,8 @@ def is_run(folder: Path) -> bool:
 
 def dataset_of(run: Path, root: Path | None = None) -> Dataset:
     """A run's photos with their splits. `root` is where they are now, if they have moved."""
-    return Dataset(root or Path(_recorded(run, "data")), tuple(read_table(run / _SPLIT)))
+    samples = tuple(Sample(**fields) for fields in _recorded(run, "photos"))
+    return Dataset(root or Path(_recorded(run, "data")), samples)
 
 
 def recipe_of(run: Path) -> Recipe:

@@ -66,7 +66,7 @@ def _draw(samples: Sequence[Sample], test_share: float, rng: np.random.Generator
     strata = defaultdict(list)
     for group in sorted(rarest):
         strata[rarest[group]].append(group)
-    splits = {}
+    splits: dict[str, str] = {}
     for _, groups in sorted(strata.items()):
         n = len(groups)
         val = max(round(VAL_SHARE * n), min(_WANTED_VAL_GROUPS, round(_MAX_VAL_SHARE * n)))
