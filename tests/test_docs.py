@@ -1,0 +1,45 @@
+import re
+import subprocess
+import sys
+
+import pytest
+
+from pocketderm.folders import find_photos
+from pocketderm_bench.accuracy import measure_accuracy
+from pocketderm_train.dataset import read_dataset
+
+
+@pytest.mark.parametrize("page", ["README.md", "docs/predicting.md"])
+def test_python_examples_run(repo, page):
+    (example,) = re.findall(r"```python\n(.*?)```", (repo / page).read_text(), re.DOTALL)
+    done = subprocess.run([sys.executable, "-c", example], cwd=repo, capture_output=True, text=True)
+    assert done.stdout.split()[0] in ("match", "uncertain", "unknown", "retake"), done.stderr
+
+
+def test_links_lead_somewhere(repo):
+    for page in [repo / "README.md", *repo.glob("docs/*.md"), *repo.glob("runtime/**/*.md")]:
+        for file, anchor in re.findall(r"\]\((?!https?:)([^)#]*)#?([^)]*)\)", page.read_text()):
+            target = page.parent / file if file else page
+            assert target.exists(), f"{page}: {file}"
+            if anchor:
+                headings = re.findall(r"^#+ (.*)", target.read_text(), re.MULTILINE)
+                assert anchor in [heading.lower().replace(" ", "-") for heading in headings]
+
+
+def test_the_card_is_the_bundled_models(rash):
+    card = (rash.path.parent / "MODEL_CARD.md").read_text()
+    assert rash.description.model_id in card
+
+
+def test_the_cards_figures_are_the_shipped_files(rash, real_photos):
+    objects = list(find_photos(real_photos / "not_skin" / "test"))
+    report = measure_accuracy(rash, read_dataset(real_photos / "rash"), objects)
+    card = (rash.path.parent / "MODEL_CARD.md").read_text()
+    for part in ("test", "unknown", "objects"):
+        table = card.split(f"| {part} |")[1].split("\n\n")[0]
+        stated = dict(re.findall(r"\| (.*) \| (\d\.\d+) \(", table))
+        measured = {name: figure.value for name, figure in report[part].items()}
+        # Another processor may put a photo or two on the other side of a threshold.
+        assert {k: float(v) for k, v in stated.items()} == pytest.approx(measured, abs=0.012)
+    assert report["test"]["balanced accuracy"].value >= 0.7
+    assert report["objects"]["verdict match"].value <= 0.03
