@@ -2,33 +2,48 @@
 
 import json
 from pathlib import Path
-from typing import Annotated, Any
+from typing import TYPE_CHECKING, Any
 
-import typer
+import click
 
-from pocketderm_cli.options import MODEL_HELP, Engine, Threads
+from pocketderm_cli.options import PATH, engine_option, threads_option
 from pocketderm_cli.terminal import needing, print_table
 
+if TYPE_CHECKING:
+    from pocketderm.engines import EngineName
 
+
+@click.command()
+@click.argument("model", default="rash")
+@click.option(
+    "--photo",
+    "photos",
+    type=PATH,
+    multiple=True,
+    help="Time this photo, in place of a 12 MP and a small drawing. Repeatable.",
+)
+@click.option("--peers", is_flag=True, help="Also time Pillow + PyTorch and OpenCV + ONNX Runtime.")
+@click.option("--runs", type=click.IntRange(1), default=100, help="Timed calls of each kind.")
+@click.option("--json", "as_json", is_flag=True, help="Print one JSON object.")
+@engine_option
+@threads_option
 def benchmark(
-    model: Annotated[str, typer.Argument(help=MODEL_HELP)] = "rash",
-    photo: Annotated[
-        list[Path] | None,
-        typer.Option(help="Time this photo; repeatable.  [default: a 12 MP and a small drawing]"),
-    ] = None,
-    peers: Annotated[
-        bool, typer.Option("--peers", help="Also time Pillow + PyTorch and OpenCV + ONNX Runtime.")
-    ] = False,
-    runs: Annotated[int, typer.Option(min=1, help="Timed calls of each kind.")] = 100,
-    as_json: Annotated[bool, typer.Option("--json", help="Print one JSON object.")] = False,
-    engine: Engine = None,
-    threads: Threads = 1,
+    model: str,
+    photos: tuple[Path, ...],
+    peers: bool,
+    runs: int,
+    as_json: bool,
+    engine: "EngineName | None",
+    threads: int,
 ) -> None:
-    """Measure size, cost, memory, cold start and batch-1 latency on this machine."""
+    """Measure size, cost, memory, cold start and batch-1 latency.
+
+    MODEL is a bundled name (rash by default), or a .tflite or .onnx file.
+    """
     with needing("bench"):
         from pocketderm_bench.speed import measure_speed
 
-        report = measure_speed(model, photo or [], runs, engine, threads, with_peers=peers)
+        report = measure_speed(model, photos, runs, engine, threads, with_peers=peers)
     if as_json:
         print(json.dumps(report))
     else:

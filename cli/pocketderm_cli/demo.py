@@ -1,18 +1,17 @@
 """`pocketderm demo`."""
 
 import contextlib
-from typing import Annotated
 
-import typer
+import click
 
-from pocketderm_cli.options import MODEL_HELP
+from pocketderm_cli.options import model_option
 from pocketderm_cli.terminal import needing
 
 
-def demo(
-    model: Annotated[str, typer.Option(help=MODEL_HELP)] = "rash",
-    port: Annotated[int, typer.Option(min=0, max=65535, help="0 takes a free one.")] = 8000,
-) -> None:
+@click.command()
+@model_option
+@click.option("--port", type=click.IntRange(0, 65535), default=8000, help="0 takes a free one.")
+def demo(model: str, port: int) -> None:
     """Serve the self-check page and its API, to this computer only."""
     from pocketderm import load
     from pocketderm.silence import silenced

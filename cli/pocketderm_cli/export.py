@@ -1,43 +1,49 @@
 """`pocketderm export`."""
 
 from pathlib import Path
-from typing import Annotated, Literal
+from typing import TYPE_CHECKING
 
-import typer
+import click
 
+from pocketderm_cli.options import EXISTING_FOLDER, FOLDER
 from pocketderm_cli.terminal import complain, needing, print_table
 from pocketderm_export.formats import FORMATS
+
+if TYPE_CHECKING:
+    from pocketderm_export.pipeline import Precision
 
 _WEB = "web"  # the demo page around the TFLite file
 _CHOICES = (*FORMATS, _WEB)
 
 
+@click.command()
+@click.argument("source", metavar="RUN_OR_BUNDLED_NAME")
+@click.option("--out", type=FOLDER, required=True, help="The folder for the model files.")
+@click.option(
+    "--format",
+    "formats",
+    help=f"Any of {','.join(_CHOICES)}. By default, all that convert here but web.",
+)
+@click.option(
+    "--precision",
+    type=click.Choice(["float32", "int8-weights", "int8"]),
+    default="int8-weights",
+    help="int8 is for phone accelerators: it fine-tunes on the run's photos.",
+)
+@click.option("--data", type=EXISTING_FOLDER, help="The run's photos, if they have moved.")
+@click.option("--overwrite", is_flag=True, help="Replace another model's files in the folder.")
 def export(
-    source: Annotated[str, typer.Argument(metavar="RUN_OR_BUNDLED_NAME", show_default=False)],
-    out: Annotated[Path, typer.Option(file_okay=False, help="The folder for the model files.")],
-    formats: Annotated[
-        str | None,
-        typer.Option(
-            "--format",
-            help=f"Any of {','.join(_CHOICES)}.  [default: all that convert here, but web]",
-        ),
-    ] = None,
-    precision: Annotated[
-        Literal["float32", "int8-weights", "int8"],
-        typer.Option(help="int8 is for phone accelerators: it fine-tunes on the run's photos."),
-    ] = "int8-weights",
-    data: Annotated[
-        Path | None,
-        typer.Option(exists=True, file_okay=False, help="The run's photos, if they have moved."),
-    ] = None,
-    overwrite: Annotated[
-        bool, typer.Option("--overwrite", help="Replace another model's files in the folder.")
-    ] = False,
+    source: str,
+    out: Path,
+    formats: str | None,
+    precision: "Precision",
+    data: Path | None,
+    overwrite: bool,
 ) -> None:
     """Write model files and their test vectors. Each file is checked before it appears."""
     names = None if formats is None else [name.strip().lower() for name in formats.split(",")]
     if strangers := set(names or ()) - set(_CHOICES):
-        raise typer.BadParameter(f"no format {min(strangers)!r}; choose from {', '.join(_CHOICES)}")
+        raise click.UsageError(f"no format {min(strangers)!r}; choose from {', '.join(_CHOICES)}")
 
     with needing("export"):
         from pocketderm_export import pipeline
@@ -72,7 +78,7 @@ def export(
     refusals = [f"{o.format} was not written: {o.refusal}" for o in done.outcomes if o.refusal]
     for refusal in refusals:
         complain(refusal)
-    raise typer.Exit(int(bool(refusals)))
+    raise SystemExit(int(bool(refusals)))
 
 
 def _prepare_web(folder: Path, overwrite: bool) -> dict[str, bytes]:

@@ -2,27 +2,28 @@
 
 import sys
 
-import typer
+import click
 
 from pocketderm_cli import benchmark, demo, export, predict, train, verify
 from pocketderm_cli.terminal import complain
 
-app = typer.Typer(
+# Click, not Typer: Typer's imports take longer than the rest of `predict` put together.
+app = click.Group(
     help="Skin-photo classification that runs offline. For research: no answer is a diagnosis.",
-    no_args_is_help=True,
-    add_completion=False,
-    rich_markup_mode=None,
-    pretty_exceptions_enable=False,
+    commands=[
+        predict.predict,
+        train.train,
+        export.export,
+        verify.verify,
+        benchmark.benchmark,
+        demo.demo,
+    ],
+    context_settings={
+        "show_default": True,
+        "help_option_names": ["-h", "--help"],
+        "max_content_width": 100,
+    },
 )
-for command in (
-    predict.predict,
-    train.train,
-    export.export,
-    verify.verify,
-    benchmark.benchmark,
-    demo.demo,
-):
-    app.command()(command)
 
 
 def main() -> None:

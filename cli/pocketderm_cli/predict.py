@@ -1,32 +1,40 @@
 """`pocketderm predict`."""
 
 import os
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING
 
-import typer
+import click
 
-from pocketderm_cli.options import MODEL_HELP, Engine, Threads
+from pocketderm_cli.options import FOLDER, engine_option, model_option, threads_option
+
+if TYPE_CHECKING:
+    from pocketderm.engines import EngineName
 
 HEATMAP_SUFFIX = ".heatmap.png"
 
 
+@click.command()
+@click.argument("photos", metavar="PHOTO_OR_DIR...", nargs=-1, required=True)
+@model_option
+@click.option("--json", "as_json", is_flag=True, help="One JSON object a line.")
+@click.option("--csv", "as_csv", is_flag=True, help="One CSV row a photo.")
+@click.option("--heatmaps", type=FOLDER, help="Save each photo here, with its heat map drawn on.")
+@engine_option
+@threads_option
 def predict(
-    photos: Annotated[list[str], typer.Argument(metavar="PHOTO_OR_DIR...", show_default=False)],
-    model: Annotated[str, typer.Option(help=MODEL_HELP)] = "rash",
-    as_json: Annotated[bool, typer.Option("--json", help="One JSON object a line.")] = False,
-    as_csv: Annotated[bool, typer.Option("--csv", help="One CSV row a photo.")] = False,
-    heatmaps: Annotated[
-        Path | None,
-        typer.Option(file_okay=False, help="Save each photo here, with its heat map drawn on."),
-    ] = None,
-    engine: Engine = None,
-    threads: Threads = 1,
+    photos: Sequence[str],
+    model: str,
+    as_json: bool,
+    as_csv: bool,
+    heatmaps: Path | None,
+    engine: "EngineName | None",
+    threads: int,
 ) -> None:
     """Give a verdict for each photo. A folder is searched at any depth."""
     if as_json and as_csv:
-        raise typer.BadParameter("choose --json or --csv, not both")
+        raise click.UsageError("choose --json or --csv, not both")
 
     import pocketderm
     from pocketderm.heatmap import overlay
@@ -54,10 +62,10 @@ def predict(
         if heatmaps and picture:
             picture.save(_free_name(heatmaps, Path(file).name), compress_level=1)
     listing.finish()
-    raise typer.Exit(int(failed))
+    raise SystemExit(int(failed))
 
 
-def _files(arguments: list[str]) -> Iterator[tuple[str, str | None]]:
+def _files(arguments: Sequence[str]) -> Iterator[tuple[str, str | None]]:
     """Each file to read, or a folder with the reason that it gave none."""
     from pocketderm.folders import find_photos
 

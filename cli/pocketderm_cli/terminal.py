@@ -4,8 +4,6 @@ import contextlib
 import sys
 from collections.abc import Iterable, Iterator, Sequence
 
-import typer
-
 
 def printable(text: str) -> str:
     """Spell out control characters, so that a file's name can't drive the terminal."""
@@ -31,4 +29,4 @@ def needing(extra: str) -> Iterator[None]:
         yield
     except ModuleNotFoundError as error:
         complain(f"this needs {error.name}: in pocketderm's folder, run pip install '.[{extra}]'")
-        raise typer.Exit(1) from error
+        raise SystemExit(1) from error

@@ -3,28 +3,25 @@
 import json
 import sys
 from pathlib import Path
-from typing import Annotated
 
-import typer
+import click
 
+from pocketderm_cli.options import EXISTING_FOLDER, PATH
 from pocketderm_cli.terminal import needing, print_table
 
 
-def train(
-    data: Annotated[
-        Path, typer.Argument(exists=True, help="A folder per class, or a labels.csv or its folder.")
-    ],
-    out: Annotated[Path, typer.Option(help="The run's folder, which must not exist yet.")],
-    recipe: Annotated[str, typer.Option(help="A built-in recipe, or a TOML file.")] = "quick",
-    outliers: Annotated[
-        Path | None,
-        typer.Option(exists=True, file_okay=False, help="Photos of other things, to reject."),
-    ] = None,
-    about: Annotated[
-        Path | None, typer.Option(help="A TOML file of names, credits and terms for the model.")
-    ] = None,
-) -> None:
-    """Train and calibrate a student. If it is interrupted, the same command resumes."""
+@click.command()
+@click.argument("data", type=click.Path(path_type=Path, exists=True))
+@click.option("--out", type=PATH, required=True, help="The run's folder, which must be new.")
+@click.option("--recipe", default="quick", help="A built-in recipe, or a TOML file.")
+@click.option("--outliers", type=EXISTING_FOLDER, help="Photos of other things, to reject.")
+@click.option("--about", type=PATH, help="A TOML file of names, credits and terms for the model.")
+def train(data: Path, out: Path, recipe: str, outliers: Path | None, about: Path | None) -> None:
+    """Train and calibrate a student.
+
+    DATA is a folder per class, or a labels.csv or its folder. If training is interrupted, the same
+    command resumes it.
+    """
     with needing("train"):
         from pocketderm_bench.accuracy import measure_accuracy, to_json
         from pocketderm_train import pipeline

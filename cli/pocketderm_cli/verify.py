@@ -1,23 +1,21 @@
 """`pocketderm verify`."""
 
 from pathlib import Path
-from typing import Annotated
 
-import typer
+import click
 
+from pocketderm_cli.options import PATH
 from pocketderm_cli.terminal import complain, needing, printable
 
 
-def verify(
-    models: Annotated[
-        list[str],
-        typer.Argument(metavar="MODEL...", help="Bundled names, model files or export folders."),
-    ],
-    vectors: Annotated[
-        Path | None, typer.Option(help="The vectors' folder.  [default: vectors, beside the model]")
-    ] = None,
-) -> None:
-    """Check model files against the test vectors made at export, on this machine's engines."""
+@click.command()
+@click.argument("models", metavar="MODEL...", nargs=-1, required=True)
+@click.option("--vectors", type=PATH, help="The vectors' folder, if it is not beside the model.")
+def verify(models: tuple[str, ...], vectors: Path | None) -> None:
+    """Check models against their test vectors, on this machine.
+
+    MODEL is a model file, an export folder or a bundled name.
+    """
     from pocketderm import ModelError
     from pocketderm.vectors import verify as run_vectors
     from pocketderm_export.formats import engine_name, open_model
@@ -37,7 +35,7 @@ def verify(
             if check.faults:
                 print(printable(f"  {check.picture}: {'; '.join(check.faults)}"))
                 failed = True
-    raise typer.Exit(int(failed))
+    raise SystemExit(int(failed))
 
 
 def _files(model: str) -> list[Path]:
