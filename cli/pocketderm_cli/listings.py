@@ -80,14 +80,18 @@ class Text(Listing):
         found = [f"{self._names[c]} {result.probabilities[c]:.0%}" for c in result.candidates]
         details = ", ".join([*found, *result.problems])
         print(printable(f"{file}: {result.verdict}" + (f": {details}" if details else "")))
-        words = [advice["problems"][problem] for problem in result.problems]
-        words.append(advice["verdicts"][result.verdict]["text"])
-        if result.verdict is Verdict.UNKNOWN:
-            words.insert(0, f"{advice['verdicts']['unknown']['title']}.")
         named = {label.lower() for label in result.candidates}
-        urgent = [c for c in advice["conditions"] if "level" in c and named & set(c["labels"])]
-        level = advice["levels"][urgent[0]["level"] if urgent else "routine"]
+        known = [condition for condition in advice["conditions"] if named & {*condition["labels"]}]
+        urgent = [condition for condition in known if "level" in condition]
+        verdict = advice["verdicts"][result.verdict]
+        lead = {
+            Verdict.MATCH: [condition["text"] for condition in known],
+            Verdict.UNKNOWN: [f"{verdict['title']}."],
+            Verdict.RETAKE: [advice["problems"][problem] for problem in result.problems],
+        }
+        words = [*lead.get(result.verdict, ()), verdict["text"]]
         if result.verdict is not Verdict.RETAKE:
+            level = advice["levels"][urgent[0]["level"] if urgent else "routine"]
             words += [f"{level['title']}.", *(advice["notes"][c["note"]] for c in urgent)]
         _paragraph(" ".join(words), indent="  ")
         self._answered = True
