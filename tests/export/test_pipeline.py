@@ -79,12 +79,14 @@ def test_full_int8_needs_photos(tmp_path):
         export("rash", tmp_path, precision="int8")
 
 
-class TestBundled:
-    @pytest.fixture(scope="class")
-    def again(self, tmp_path_factory):
-        out = tmp_path_factory.mktemp("rash")
-        return out, export("rash", out)
+@pytest.fixture(scope="module")
+def again(tmp_path_factory):
+    """The bundled model, exported again."""
+    out = tmp_path_factory.mktemp("rash")
+    return out, export("rash", out)
 
+
+class TestBundled:
     def test_its_weights_export_to_the_same_function(self, again, rash):
         out, done = again
         assert "generated pictures" in done.checked_on

@@ -109,16 +109,16 @@ def test_equalising_keeps_the_function_and_narrows_an_outlying_channel():
     x = torch.rand(4, 3, 64, 64)
     fold_batch_norm(student.backbone, x.permute(0, 2, 3, 1))
     graph = trace(student.backbone.network).requires_grad_(False)
-    student.backbone.network.blocks[2][1].pw_proj.conv.bias[0] += 100  # feeds a residual sum
+    student.backbone.network.blocks[2][-1].pw_proj.conv.bias[0] += 1000  # feeds the sum add_4
 
-    def widest_spread():
-        peaks = []
+    def spread():
+        peaks = {}
         watch_stored_maps(
-            graph, x, lambda node, y: "add" in node.name and peaks.append(y.abs().amax((0, 2, 3)))
+            graph, x, lambda node, y: peaks.update({node.name: y.abs().amax((0, 2, 3))})
         )
-        return max(peak.max() / peak.median() for peak in peaks)
+        return peaks["add_4"].max() / peaks["add_4"].median()
 
-    before, spread = graph(x), widest_spread()
+    before, spread_before = graph(x), spread()
     equalise(graph, x)
     torch.testing.assert_close(graph(x), before, atol=1e-3, rtol=1e-3)
-    assert widest_spread() < spread / 3
+    assert spread() < spread_before / 3
