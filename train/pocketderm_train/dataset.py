@@ -2,7 +2,7 @@
 
 import csv
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 
 from pocketderm.folders import find_photos, visible_entries
@@ -28,6 +28,8 @@ class Sample:
     group: str = ""
     """A patient or lesion. A group never spans two splits."""
     split: str = ""
+    columns: dict[str, str] = field(default_factory=dict, hash=False)
+    """The label file's other cells, such as `source`, by lower-case column name."""
 
 
 @dataclass(frozen=True)
@@ -74,7 +76,9 @@ def read_table(table: Path) -> list[Sample]:
         if any(row[len(header) :]):
             raise DataError(f"{table}, line {line}: too many cells; quote text that has a comma")
         cells = dict(zip(header, row, strict=False))
-        samples.append(_sample({name: cells.get(name, "") for name in _COLUMNS}, table, line))
+        sample = _sample({name: cells.get(name, "") for name in _COLUMNS}, table, line)
+        sample.columns.update({k: v for k, v in cells.items() if k and k not in _COLUMNS})
+        samples.append(sample)
     return samples
 
 
@@ -85,7 +89,9 @@ def _sample(cells: dict[str, str], table: Path, line: int) -> Sample:
     split = cells["split"].lower()
     if split and split not in SPLITS:
         raise DataError(f"{table}, line {line}: split '{split}' is not one of {', '.join(SPLITS)}")
-    return Sample(**cells | {"image": cells["image"].replace("\\", "/"), "split": split})
+    return Sample(
+        cells["image"].replace("\\", "/"), cells["label"], cells["condition"], cells["group"], split
+    )
 
 
 def _read_folders(root: Path) -> list[Sample]:
