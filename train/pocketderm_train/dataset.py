@@ -44,7 +44,24 @@ class Dataset:
         return [self.root / sample.image for sample in samples]
 
 
-def read_dataset(data: Path) -> Dataset:
+@dataclass(frozen=True, kw_only=True)
+class Layout:
+    """What can't be told from the data itself. None means: find it by its usual name."""
+
+    images: Path | None = None
+    """The photos' folder, where it is not the label file's."""
+    label_map: Path | None = None
+    """A TOML file that folds diagnoses into labels."""
+    image_column: str | None = None
+    label_column: str | None = None
+    group_column: str | None = None
+    split_column: str | None = None
+    condition_column: str | None = None
+    skin_type_column: str | None = None
+    sheet: str | None = None
+
+
+def read_dataset(data: Path, layout: Layout | None = None) -> Dataset:
     """Read a CSV file, a folder with a labels.csv, or a folder per class."""
     if not data.exists():
         raise DataError(f"{data}: no such file or folder")
