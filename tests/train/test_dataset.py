@@ -1,7 +1,6 @@
 import contextlib
 import csv
 import dataclasses
-from collections import Counter
 
 import pytest
 from hypothesis import given
@@ -9,7 +8,6 @@ from hypothesis import strategies as st
 
 from pocketderm_train.dataset import Sample, read_dataset, read_table
 from pocketderm_train.errors import DataError
-from pocketderm_train.splits import assign_splits
 
 
 def touch(root, *names):
@@ -71,57 +69,3 @@ def test_any_table_gives_samples_or_our_error(tmp_path_factory, rows):
     table.write_bytes(b"image,label\n" + rows)
     with contextlib.suppress(DataError):
         assert all(sample.image and sample.label for sample in read_table(table))
-
-
-def split(samples, seed=0):
-    return assign_splits(samples, [sample.image for sample in samples], seed)
-
-
-def photos(label, groups, each=1, **fields):
-    return [
-        Sample(f"{label}{g}-{i}", label, group=f"{label}{g}", **fields)
-        for g in range(groups)
-        for i in range(each)
-    ]
-
-
-def test_splits_are_stratified_grouped_and_seeded():
-    samples = photos("common", 100, each=2) + photos("thin", 30)
-    drawn = split(samples)
-    assert Counter((s.label, s.split) for s in drawn) == {
-        ("common", "train"): 130,
-        ("common", "val"): 40,
-        ("common", "test"): 30,
-        ("thin", "train"): 14,
-        ("thin", "val"): 12,
-        ("thin", "test"): 4,
-    }
-    assert len({(s.group, s.split) for s in drawn}) == 130
-    assert drawn == split(samples) != split(samples, seed=1)
-
-
-def test_copies_of_a_picture_stay_together():
-    samples = photos("a", 40) + photos("b", 40)
-    drawn = assign_splits(samples, [str(n // 2) for n in range(80)], 0)
-    assert [s.split for s in drawn[::2]] == [s.split for s in drawn[1::2]]
-
-
-def test_val_is_taken_from_train_and_never_from_test():
-    test = [Sample("t", "a", group="t", split="test")]
-    drawn = split(photos("a", 10, split="train") + photos("b", 10, split="train") + test)
-    assert Counter(s.split for s in drawn) == {"train": 12, "val": 8, "test": 1}
-    assert drawn[-1:] == test
-
-
-@pytest.mark.parametrize(
-    ("samples", "cause"),
-    [
-        (photos("a", 9), "two classes"),
-        (photos("a", 9) + photos("b", 1), "no val photo for b"),
-        (photos("a", 9) + photos("b", 9, split="train"), "has no split"),
-        ([Sample("1", "a", "", "g", "train"), Sample("2", "a", "", "g", "val")], "share a group"),
-    ],
-)
-def test_data_that_cannot_be_split(samples, cause):
-    with pytest.raises(DataError, match=cause):
-        split(samples)

@@ -2,40 +2,26 @@
 
 import csv
 from collections.abc import Iterable
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from pathlib import Path
 
 from pocketderm.folders import find_photos, visible_entries
 from pocketderm_train.errors import DataError
+from pocketderm_train.samples import KNOWN_SPLITS, SPLITS, LeftOut, Sample
 
-KNOWN_SPLITS = ("train", "val", "test")
-SPLITS = (*KNOWN_SPLITS, "unknown")
-"""`unknown` holds conditions that the model must never be taught, and should reject."""
+__all__ = ["KNOWN_SPLITS", "SPLITS", "Dataset", "Layout", "Sample", "read_dataset"]
 
 _REQUIRED = ("image", "label")
 _COLUMNS = (*_REQUIRED, "condition", "group", "split")
 
 
 @dataclass(frozen=True)
-class Sample:
-    """One labelled photo. What the data doesn't say is an empty string."""
-
-    image: str
-    """Path from the data set's root."""
-    label: str
-    condition: str = ""
-    """A finer diagnosis within the label."""
-    group: str = ""
-    """A patient or lesion. A group never spans two splits."""
-    split: str = ""
-    columns: dict[str, str] = field(default_factory=dict, hash=False)
-    """The label file's other cells, such as `source`, by lower-case column name."""
-
-
-@dataclass(frozen=True)
 class Dataset:
     root: Path
     samples: tuple[Sample, ...]
+    left_out: tuple[LeftOut, ...] = ()
+    """Photos that the data names, but gives no label to use."""
+    notes: tuple[str, ...] = ()
 
     def split(self, name: str) -> list[Sample]:
         return [sample for sample in self.samples if sample.split == name]

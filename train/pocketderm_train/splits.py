@@ -2,13 +2,14 @@
 
 import dataclasses
 from collections import Counter, defaultdict
-from collections.abc import Sequence
+from collections.abc import Container, Iterable, Sequence
 
 import numpy as np
 from scipy.cluster.hierarchy import DisjointSet
 
-from pocketderm_train.dataset import KNOWN_SPLITS, Sample
+from pocketderm_train.dataset import Dataset
 from pocketderm_train.errors import DataError
+from pocketderm_train.samples import KNOWN_SPLITS, LeftOut, Reason, Sample
 
 VAL_SHARE = 0.2
 TEST_SHARE = 0.15
@@ -18,71 +19,137 @@ TEST_SHARE = 0.15
 _WANTED_VAL_GROUPS = 12
 _MAX_VAL_SHARE = 0.4
 
-
-def assign_splits(samples: Sequence[Sample], digests: Sequence[str], seed: int) -> list[Sample]:
-    """Give every sample a group and a split. Splits that the data gives are kept.
-
-    `digests` identify the pictures. Data that gives no `val` has one taken from its `train`.
-    """
-    samples = _with_groups(samples, digests)
-    given = {sample.split for sample in samples}
-    if "" in given and given.intersection(KNOWN_SPLITS):
-        image = next(sample.image for sample in samples if not sample.split)
-        raise DataError(f"{image} has no split while others have one: fill in all, or none")
-    _refuse_leaks(samples)
-    if "val" not in given:
-        free = [sample for sample in samples if sample.split in ("", "train")]
-        drawn = _draw(free, TEST_SHARE if "" in given else 0, np.random.default_rng(seed))
-        samples = [dataclasses.replace(s, split=drawn.get(s.group, s.split)) for s in samples]
-    _refuse_missing_classes(samples)
-    return samples
+# `test` and `unknown` both only report, so one patient may be in both.
+_DISTANCE_FROM_TRAINING = {"train": 0, "val": 1, "test": 2, "unknown": 2}
 
 
-def _with_groups(samples: Sequence[Sample], digests: Sequence[str]) -> list[Sample]:
+def with_groups(samples: Sequence[Sample], copies: Iterable[Sequence[int]] = ()) -> list[Sample]:
     """A photo with no group is its own. Groups that share a picture become one."""
     names = [sample.group or sample.image for sample in samples]
     groups = DisjointSet(names)
+    for indices in copies:
+        for index in indices:
+            groups.merge(names[indices[0]], names[index])
     first: dict[str, str] = {}
-    for name, digest in zip(names, digests, strict=True):
-        groups.merge(first.setdefault(digest, name), name)
-    return [dataclasses.replace(s, group=groups[n]) for s, n in zip(samples, names, strict=True)]
+    for name in sorted(set(names)):
+        first.setdefault(groups[name], name)
+    return [
+        dataclasses.replace(sample, group=first[groups[name]])
+        for sample, name in zip(samples, names, strict=True)
+    ]
 
 
-def _refuse_leaks(samples: Sequence[Sample]) -> None:
-    first: dict[str, Sample] = {}
-    for sample in samples:
-        other = first.setdefault(sample.group, sample)
-        if sample.split != other.split:
+def assign_splits(samples: Sequence[Sample], seed: int) -> tuple[list[Sample], list[LeftOut]]:
+    """Give grouped samples their splits. Also gives the held-out photos that would leak.
+
+    Splits that the data gives are kept, but a class with no `val` has one taken from its `train`.
+    """
+    rng = np.random.default_rng(seed)
+    if free := [sample for sample in samples if not sample.split]:
+        if any(sample.split in KNOWN_SPLITS for sample in samples):
             raise DataError(
-                f"{other.image} ({other.split}) and {sample.image} ({sample.split}) share a group "
-                "or a picture, which would flatter the results: put them in one split"
+                f"{free[0].image} has no split while others have one: fill in all, or none"
             )
+        drawn = _draw(free, {sample.label for sample in free}, TEST_SHARE, rng)
+        samples = [dataclasses.replace(s, split=s.split or drawn[s.group]) for s in samples]
+    kept, leaks = _without_leaks(samples)
+    return _with_val(kept, rng), leaks
 
 
-def _draw(samples: Sequence[Sample], test_share: float, rng: np.random.Generator) -> dict[str, str]:
-    """A split for each group. A group with several labels counts towards its rarest."""
-    counts = Counter(sample.label for sample in samples)
-    rarest = {s.group: s.label for s in sorted(samples, key=lambda s: (-counts[s.label], s.label))}
-    strata = defaultdict(list)
-    for group in sorted(rarest):
-        strata[rarest[group]].append(group)
+def folds(dataset: Dataset, k: int, seed: int) -> list[Dataset]:
+    """`k` splittings of the known photos, in which each group is `test` exactly once.
+
+    Give it `Photos.dataset`, whose groups hold each picture's copies. An `unknown` photo is in
+    every fold, but for those that train or calibrate on its group.
+    """
+    samples = with_groups(dataset.samples)
+    strata = _strata([sample for sample in samples if sample.split != "unknown"])
+    if k < 2:
+        raise DataError(f"cross-validation needs two folds or more, not {k}")
+    if thin := [label for label, groups in strata.items() if len(groups) < max(k, 3 + (k == 2))]:
+        raise DataError(
+            f"too few groups for {k} folds in {', '.join(thin)}: each class needs one in every "
+            "fold, and two outside it"
+        )
+    rng = np.random.default_rng(seed)
+    fold_of: dict[str, int] = {}
+    sizes, totals = Counter(sample.group for sample in samples), [0] * k
+    for groups in strata.values():
+        counts = Counter(fold_of[group] for group in groups if group in fold_of)
+        for group in _shuffled(groups, fold_of, rng):
+            fold_of[group] = fold = min(range(k), key=lambda n: (counts[n], totals[n]))
+            counts[fold] += 1
+            totals[fold] += sizes[group]
+
+    def splitting(fold: int) -> Dataset:
+        placed = [
+            s
+            if s.split == "unknown"
+            else dataclasses.replace(s, split="test" if fold_of[s.group] == fold else "train")
+            for s in samples
+        ]
+        kept, _ = assign_splits(placed, seed + fold)
+        return dataclasses.replace(dataset, samples=tuple(kept))
+
+    return [splitting(fold) for fold in range(k)]
+
+
+def _without_leaks(samples: Sequence[Sample]) -> tuple[list[Sample], list[LeftOut]]:
+    """A group that spans splits keeps only its photos in the one nearest to training."""
+    nearest: dict[str, Sample] = {}
+    for sample in sorted(samples, key=lambda s: _DISTANCE_FROM_TRAINING[s.split]):
+        nearest.setdefault(sample.group, sample)
+    kept, leaks = [], []
+    for sample in samples:
+        other = nearest[sample.group]
+        if _DISTANCE_FROM_TRAINING[sample.split] == _DISTANCE_FROM_TRAINING[other.split]:
+            kept.append(sample)
+        else:
+            detail = f"in {sample.split}, but shares a group or a picture with {other.image}"
+            leaks.append(LeftOut(sample.image, Reason.LEAK, f"{detail} in {other.split}"))
+    return kept, leaks
+
+
+def _with_val(samples: Sequence[Sample], rng: np.random.Generator) -> list[Sample]:
+    train = [sample for sample in samples if sample.split == "train"]
+    lacking = {s.label for s in train} - {s.label for s in samples if s.split == "val"}
+    drawn = _draw(train, lacking, 0, rng)
+    return [dataclasses.replace(s, split=drawn.get(s.group, s.split)) for s in samples]
+
+
+def _draw(
+    samples: Sequence[Sample], labels: Container[str], test_share: float, rng: np.random.Generator
+) -> dict[str, str]:
+    """A split for each group that has one of `labels`.
+
+    A group may have several labels. So the rarest label is dealt first, and each later one makes
+    up its shares from the groups that are left (after Sechidis et al. 2011).
+    """
     splits: dict[str, str] = {}
-    for _, groups in sorted(strata.items()):
+    for label, groups in _strata(samples).items():
+        if label not in labels:
+            if len(groups) == 1:  # the label's last one in `train`
+                splits[groups[0]] = "train"
+            continue
         n = len(groups)
         val = max(round(VAL_SHARE * n), min(_WANTED_VAL_GROUPS, round(_MAX_VAL_SHARE * n)))
         test = round(test_share * n)
-        names = ["val"] * val + ["test"] * test + ["train"] * (n - val - test)
-        splits.update(zip(groups, rng.permutation(names).tolist(), strict=True))
+        wanted = {"train": n - val - test, "val": val, "test": test}
+        counts = Counter(splits[group] for group in groups if group in splits)
+        for group in _shuffled(groups, splits, rng):
+            splits[group] = min(wanted, key=lambda s: counts[s] / wanted[s] if wanted[s] else n)
+            counts[splits[group]] += 1
     return splits
 
 
-def _refuse_missing_classes(samples: Sequence[Sample]) -> None:
-    labels = {sample.label for sample in samples if sample.split in KNOWN_SPLITS}
-    if len(labels) < 2:
-        raise DataError(f"training needs two classes or more, and found {sorted(labels)}")
-    for split in ("train", "val"):
-        if missing := labels - {sample.label for sample in samples if sample.split == split}:
-            raise DataError(
-                f"no {split} photo for {', '.join(sorted(missing))}: each class needs photos of "
-                "two groups at the least, one to train on and one to calibrate"
-            )
+def _strata(samples: Sequence[Sample]) -> dict[str, list[str]]:
+    """Each label's groups, from the rarest label to the commonest."""
+    groups = defaultdict(set)
+    for sample in samples:
+        groups[sample.label].add(sample.group)
+    rarest_first = sorted(groups, key=lambda label: (len(groups[label]), label))
+    return {label: sorted(groups[label]) for label in rarest_first}
+
+
+def _shuffled(groups: Sequence[str], done: Container[str], rng: np.random.Generator) -> list[str]:
+    return [groups[n] for n in rng.permutation(len(groups)) if groups[n] not in done]
