@@ -27,7 +27,7 @@ def train(data: Path, out: Path, recipe: str, outliers: Path | None, about: Path
         from pocketderm_train import pipeline
         from pocketderm_train.about import read_about
         from pocketderm_train.calibrated import CalibratedStudent
-        from pocketderm_train.recipe import read_recipe
+        from pocketderm_train.recipe_files import read_recipe
         from pocketderm_train.run import dataset_of
 
     figures = {}

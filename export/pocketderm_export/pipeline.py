@@ -53,7 +53,7 @@ def export(
     val = _read_val(dataset, student.description.input_size) if dataset else []
     if precision != "int8":
         description = dataclasses.replace(student.description, precision=precision)
-        form = CalibratedStudent(student.decision, description)
+        form = dataclasses.replace(student, description=description)
     elif dataset:
         _refuse_other_model(out, None, overwrite)  # before the slow part
         with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as cache:

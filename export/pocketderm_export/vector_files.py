@@ -67,7 +67,9 @@ def _is_clear_cut(student: CalibratedStudent, photo: Photo, result: Result, slac
     ranked = odds.sort(descending=True).values[: max(2, len(result.candidates) + 1)]
     gaps = [ranked.diff() / slack.log_odds]
     if result.verdict is not Verdict.RETAKE:
-        gaps.append((result.novelty / decision.novelty_limit).log() / slack.log_novelty)
+        gaps.append(
+            decision.scorer.excess(result.novelty, decision.novelty_limit) / slack.log_novelty
+        )
     if result.candidates:
         gaps.append((odds - decision.class_thresholds.logit(1e-7)) / slack.log_odds)
     qualities = decision.checks.qualities(to_image(torch.tensor(photo.pixels[None])))[0]

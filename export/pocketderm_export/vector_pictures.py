@@ -6,6 +6,7 @@ takes part.
 """
 
 import itertools
+import math
 
 import numpy as np
 import torch
@@ -16,6 +17,7 @@ from torch import Tensor
 from pocketderm.photo import Pixels
 from pocketderm_export.drawings import PATTERNS, TONES, draw_skin
 from pocketderm_train.calibrated import CalibratedStudent
+from pocketderm_train.classes import label_log_probabilities
 from pocketderm_train.decision import Decision
 from pocketderm_train.networks import to_image
 from pocketderm_train.progress import track
@@ -77,15 +79,15 @@ def _steered(decision: Decision, side: int) -> Pixels:
 def _shortfall(decision: Decision, image: Tensor, wanted: Tensor) -> Tensor:
     """0 once each picture passes the checks and has the wanted classes, all with room to spare."""
     seen = decision.student(image)
-    by_condition = (seen.logits / decision.temperature).log_softmax(1)
-    by_label = torch.logsumexp(by_condition[:, :, None] + decision.membership.log(), 1)
+    by_label = label_log_probabilities(seen.logits / decision.temperature, decision.membership)
     others = torch.logsumexp(by_label[:, :, None] + (1 - torch.eye(wanted.shape[1])).log(), 1)
     beyond = by_label - others - decision.class_thresholds.logit(1e-6)
-    novelty = decision.scorer(seen.features) / decision.novelty_limit
+    scorer = decision.scorer
+    excess = scorer.excess(scorer(seen.features, seen.logits), decision.novelty_limit)
     quality = decision.checks.qualities(image) / decision.checks.limits.clamp_min(1e-6)
     shortfall: Tensor = (
         (_ODDS_AIM - (2 * wanted - 1) * beyond).relu().mean(1).sum()
-        + 10 * (novelty / _NOVELTY_AIM).log().relu().sum()
+        + 10 * (excess - math.log(_NOVELTY_AIM)).relu().sum()
         + 10 * (1.3 - quality).relu().sum()
     )
     return shortfall

@@ -8,7 +8,7 @@ from pocketderm_train import loop
 from pocketderm_train.calibrated import CalibratedStudent, identify
 from pocketderm_train.errors import RecipeError, RunError
 from pocketderm_train.pipeline import train
-from pocketderm_train.recipe import read_recipe
+from pocketderm_train.recipe_files import read_recipe
 
 
 @pytest.fixture

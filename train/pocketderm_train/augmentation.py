@@ -11,6 +11,8 @@ from torchvision.transforms import v2
 
 from pocketderm_train.recipe import Augmentation
 
+_AFFINE = v2.RandomAffine(45, (0.06, 0.06), (0.9, 1.1), interpolation=v2.InterpolationMode.BILINEAR)
+
 
 class View(NamedTuple):
     """A crop, as shares of the photo's sides, then a mirror, then quarter turns."""
@@ -40,14 +42,16 @@ class View(NamedTuple):
 
 
 class Augmenter:
-    """Draws from torch's global generator, which the loop seeds."""
+    """Draws from torch's global generator, which the caller seeds."""
 
     def __init__(self, recipe: Augmentation) -> None:
         self._recipe = recipe
         self._degrade = v2.Compose(
             [
-                # Hue is left alone: redness is a sign.
+                v2.RandomApply([_AFFINE], recipe.affine),
+                v2.RandomApply([v2.RandAugment()], recipe.randaugment),
                 v2.RandomApply([v2.ColorJitter(0.3, 0.3, 0.2)], recipe.colour),
+                v2.RandomApply([v2.ColorJitter(hue=0.05)], recipe.hue),
                 v2.RandomApply([v2.GaussianBlur(7, (0.3, 1.5))], recipe.blur),
                 v2.RandomApply([v2.Lambda(_recompressed)], recipe.jpeg),
                 v2.RandomApply([v2.GaussianNoise(sigma=0.04)], recipe.noise),
@@ -62,7 +66,7 @@ class Augmenter:
         return View(top, left, height, width, bool(torch.rand(()) < recipe.flip), turns)
 
     def degrade(self, picture: Tensor) -> Tensor:
-        """What a poor camera does. Only the student sees it."""
+        """What a poor camera does. Frozen teachers never see it."""
         degraded: Tensor = self._degrade(picture.contiguous())
         return degraded
 

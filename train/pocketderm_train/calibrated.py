@@ -16,10 +16,9 @@ from pocketderm.description import FORMAT_VERSION, check_format_version
 from pocketderm.engines import Outputs
 from pocketderm.photo import Pixels
 from pocketderm.seal import METADATA_KEY
+from pocketderm_train.blueprint import Blueprint
 from pocketderm_train.decision import Decision
-from pocketderm_train.networks import check_network_name
-from pocketderm_train.rounding import convolutions, fold_batch_norm, to_int8
-from pocketderm_train.student import Student
+from pocketderm_train.rounding import convolutions, to_int8
 
 STUDENT_FILE = "student.safetensors"
 
@@ -28,6 +27,7 @@ STUDENT_FILE = "student.safetensors"
 class CalibratedStudent:
     decision: Decision
     description: Description
+    blueprint: Blueprint
 
     def run(self, pixels: Pixels) -> Outputs:
         """PyTorch as an engine: the reference that every exported file is held to."""
@@ -44,7 +44,11 @@ class CalibratedStudent:
 
     def save(self, folder: Path) -> None:
         tensors = _stored_tensors(self.decision)
-        header = {"pocketderm_format": FORMAT_VERSION, "sha256": _digest(tensors)}
+        header: dict[str, object] = {
+            "pocketderm_format": FORMAT_VERSION,
+            "sha256": _digest(tensors),
+        }
+        header["blueprint"] = self.blueprint.model_dump()
         metadata = {METADATA_KEY: json.dumps(header | self.description.to_json())}
         (folder / STUDENT_FILE).write_bytes(safetensors.torch.save(tensors, metadata))
 
@@ -59,7 +63,8 @@ class CalibratedStudent:
             if _digest(tensors) != fields["sha256"]:
                 raise ModelError("damaged: its checksum is wrong; copy it again")
             description = Description.from_json(fields)
-            return cls(_rebuild(description, tensors), description)
+            blueprint = Blueprint.model_validate(fields["blueprint"])
+            return cls(_rebuild(blueprint, tensors), description, blueprint)
         except ModelError as error:
             raise ModelError(f"{path}: {error}") from None
         except (
@@ -90,12 +95,9 @@ def _stored_tensors(decision: Decision) -> dict[str, Tensor]:
     return tensors
 
 
-def _rebuild(description: Description, tensors: dict[str, Tensor]) -> Decision:
-    side, membership = description.input_size, tensors["membership"]
-    network = check_network_name(description.network)
-    student = Student(network, side, len(membership), pretrained=False)
-    fold_batch_norm(student.backbone, torch.zeros(1, side, side, 3))
-    decision = Decision(student, membership, len(tensors["scorer.basis"]))
+def _rebuild(blueprint: Blueprint, tensors: dict[str, Tensor]) -> Decision:
+    membership = tensors["membership"]
+    decision = blueprint.decision(blueprint.untrained(len(membership)), membership)
     for name in convolutions(decision):
         tensors[f"{name}.weight"] = tensors[f"{name}.weight"] * tensors.pop(f"{name}.scale")
     decision.load_state_dict(tensors)

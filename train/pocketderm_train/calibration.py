@@ -5,8 +5,11 @@ from typing import NamedTuple
 import numpy as np
 import torch
 from scipy.optimize import minimize_scalar
+from sklearn.linear_model import Ridge
 from torch import Tensor
 
+from pocketderm_train.classes import label_log_probabilities
+from pocketderm_train.course import Rows
 from pocketderm_train.decision import Decision
 from pocketderm_train.networks import to_image
 from pocketderm_train.photos import Photos
@@ -20,6 +23,7 @@ _BATCH = 32
 class Measures(NamedTuple):
     """What the network and the photo checks give for each photo, before any threshold."""
 
+    mean_cell: Tensor
     features: Tensor
     logits: Tensor
     qualities: Tensor
@@ -34,13 +38,17 @@ def calibrate(decision: Decision, photos: Photos, points: Calibration) -> tuple[
     classes, val = photos.classes, photos.dataset.split("val")
     known = _measure(decision, photos, "train", "Fitting the novelty scorer")
     decision.scorer.fit(known.features, classes.condition_indices(photos.dataset.split("train")))
+    if decision.slopes is not None:
+        # With layers after the pooling, the heat map rests on the best linear fit to them.
+        ridge = Ridge(float(known.mean_cell.var(0).sum()) + 1e-9).fit(known.mean_cell, known.logits)
+        decision.slopes.copy_(torch.from_numpy(ridge.coef_))
 
     held_out = _measure(decision, photos, "val", "Calibrating")
     truth, groups = classes.label_indices(val), np.array([sample.group for sample in val])
     decision.checks.fit(held_out.qualities, groups, points.retake_rate)
     passing = (decision.checks(held_out.qualities).sum(1) == 0).numpy()
 
-    novelty = decision.scorer(held_out.features)[:, 0].numpy()
+    novelty = decision.scorer(held_out.features, held_out.logits)[:, 0].numpy()
     limit = -lower_bound_or_worst(-novelty[passing], groups[passing], 1 - points.known_pass_rate)
     decision.novelty_limit.fill_(limit)
     passing &= novelty <= limit
@@ -58,12 +66,13 @@ def calibrate(decision: Decision, photos: Photos, points: Calibration) -> tuple[
 
 
 def _measure(decision: Decision, photos: Photos, split: str, doing: str) -> Measures:
-    rows, parts = photos.rows(split), []
+    pixels, rows, parts = Rows.of(photos.cache.pixels), photos.rows(split), []
     starts = range(0, len(rows), _BATCH)
     for start in track(starts, len(starts), doing):
-        image = to_image(torch.from_numpy(photos.cache.pixels[rows[start : start + _BATCH]]))
+        image = to_image(pixels.stack(rows[start : start + _BATCH]))
         seen = decision.student(image)
-        parts.append((seen.features, seen.logits, decision.checks.qualities(image)))
+        qualities = decision.checks.qualities(image)
+        parts.append((seen.feature_map.mean((2, 3)), seen.features, seen.logits, qualities))
     return Measures(*(torch.cat(column) for column in zip(*parts, strict=True)))
 
 
@@ -76,8 +85,7 @@ def fit_temperature(logits: Tensor, labels: Tensor, membership: Tensor) -> float
     smoothing = 1 / (len(labels) + 2)
 
     def loss(log_temperature: float) -> float:
-        by_condition = (logits.double() / np.exp(log_temperature)).log_softmax(1)
-        by_label = torch.logsumexp(by_condition[:, :, None] + membership.log(), 1)
+        by_label = label_log_probabilities(logits.double() / np.exp(log_temperature), membership)
         return float(torch.nn.functional.cross_entropy(by_label, labels, label_smoothing=smoothing))
 
     return float(np.exp(minimize_scalar(loss, bounds=(-3, 3), method="bounded").x))

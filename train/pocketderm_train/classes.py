@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Self
 
+import numpy as np
 import torch
 from torch import Tensor
 
@@ -24,10 +25,16 @@ class Classes:
         conditions = sorted({(sample.label, sample.condition) for sample in samples})
         return cls(tuple(sorted({label for label, _ in conditions})), tuple(conditions))
 
+    def coarse(self) -> Self:
+        """The labels alone."""
+        return type(self)(self.labels, tuple((label, "") for label in self.labels))
+
     def label_indices(self, samples: Sequence[Sample]) -> Tensor:
         return torch.tensor([self.labels.index(sample.label) for sample in samples])
 
     def condition_indices(self, samples: Sequence[Sample]) -> Tensor:
+        if len(self.conditions) == len(self.labels):
+            return self.label_indices(samples)
         index = {condition: k for k, condition in enumerate(self.conditions)}
         return torch.tensor([index[sample.label, sample.condition] for sample in samples])
 
@@ -38,8 +45,20 @@ class Classes:
         )
 
 
-def balancing_weights(samples: Sequence[Sample], balance: float) -> Tensor:
+def label_log_probabilities(logits: Tensor, membership: Tensor) -> Tensor:
+    """[B, conditions] to [B, labels]."""
+    return torch.logsumexp(logits.log_softmax(1)[:, :, None] + membership.to(logits).log(), 1)
+
+
+def balancing_weights(labels: Tensor, balance: float) -> Tensor:
     """count(label)^−balance per photo, with mean 1: 0 keeps the data's mix, 1 evens it out."""
-    counts = Counter(sample.label for sample in samples)
-    weights = torch.tensor([counts[sample.label] ** -balance for sample in samples])
+    weights: Tensor = labels.bincount()[labels].float() ** -balance
     return weights / weights.mean()
+
+
+def subsets_of(samples: Sequence[Sample]) -> dict[str, list[str]]:
+    """The labels in thirds, from the commonest to the rarest. The head takes a spare one first."""
+    counts = Counter(sample.label for sample in samples)
+    ranked = sorted(counts, key=lambda label: (-counts[label], label))
+    thirds = (third.tolist() for third in np.array_split(ranked, 3))
+    return dict(zip(("head", "middle", "tail"), thirds, strict=True))

@@ -1,14 +1,14 @@
 """The whole decision, from 8-bit pixels to a verdict. Every format is converted from this."""
 
-from typing import NamedTuple
+from typing import NamedTuple, cast
 
 import torch
 from torch import Tensor, nn
 
 from pocketderm_train.networks import to_image
-from pocketderm_train.novelty import Mahalanobis
+from pocketderm_train.novelty import SCORERS
 from pocketderm_train.photo_checks import PhotoChecks
-from pocketderm_train.student import Student
+from pocketderm_train.student import Ensemble, Student
 
 
 class Answer(NamedTuple):
@@ -29,17 +29,26 @@ class Decision(nn.Module):
     temperature: Tensor  # [1]
     novelty_limit: Tensor  # [1]
     class_thresholds: Tensor  # [labels]
+    slopes: Tensor | None  # [conditions, map width]: each logit's, where the head doesn't say
 
-    def __init__(self, student: Student, membership: Tensor, novelty_rank: int) -> None:
+    def __init__(
+        self,
+        student: Student | Ensemble,
+        membership: Tensor,
+        novelty_rank: int,
+        scorer: str = "mahalanobis",
+    ) -> None:
         super().__init__()
         conditions, labels = membership.shape
         self.student = student
-        self.scorer = Mahalanobis(student.width, conditions, novelty_rank)
+        self.scorer = SCORERS[scorer](student.width, conditions, novelty_rank)
         self.checks = PhotoChecks()
         self.register_buffer("membership", membership)
         self.register_buffer("temperature", torch.ones(1))
         self.register_buffer("novelty_limit", torch.zeros(1))
         self.register_buffer("class_thresholds", torch.zeros(labels))
+        slopes = torch.zeros(conditions, student.map_width) if student.hidden else None
+        self.register_buffer("slopes", slopes)
 
     def forward(self, pixels: Tensor) -> Answer:
         """uint8 [B, S, S, 3]."""
@@ -51,7 +60,7 @@ class Decision(nn.Module):
         by_condition = (seen.logits / self.temperature).softmax(1)
         probabilities = by_condition @ self.membership
         ranks = (probabilities[:, None] > probabilities[:, :, None]).float().sum(2)  # 0: likeliest
-        novelty = self.scorer(seen.features)
+        novelty = self.scorer(seen.features, seen.logits)
         problems = self.checks(self.checks.qualities(image))
 
         plausible = (probabilities >= self.class_thresholds).float()
@@ -69,7 +78,8 @@ class Decision(nn.Module):
     def _heatmap(self, feature_map: Tensor, shares: Tensor) -> Tensor:
         """Each cell's evidence for a mix of conditions over the average one, scaled to 0…1."""
         contrast = shares / shares.sum(1, keepdim=True) - 1 / shares.shape[1]
-        direction = contrast @ self.student.head.weight  # [B, D]
+        slopes = self.student.get_submodule("head").weight if self.slopes is None else self.slopes
+        direction = contrast @ cast(Tensor, slopes)  # [B, D]
         cells = feature_map.permute(0, 2, 3, 1).flatten(1, 2)  # [B, H × H, D]
         evidence = (cells * direction[:, None]).sum(2).relu()
         return evidence / (evidence.amax(1, keepdim=True) + 1e-3)

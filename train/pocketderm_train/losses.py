@@ -10,8 +10,11 @@ import torch.nn.functional as F
 from torch import Tensor, nn
 
 from pocketderm_train.batches import Batch
+from pocketderm_train.classes import label_log_probabilities
+from pocketderm_train.heads import ReciprocalPoints
 from pocketderm_train.recipe import Loss
-from pocketderm_train.student import Seen
+from pocketderm_train.rivals import Discriminator
+from pocketderm_train.student import Seen, Student
 
 
 @dataclass(frozen=True)
@@ -19,7 +22,7 @@ class Setting:
     """What a term may need to know when it is built."""
 
     loss: Loss
-    student_width: int
+    student: Student
     example: Batch
     membership: Tensor  # [conditions, labels]
 
@@ -33,10 +36,11 @@ class Term(nn.Module):
 
 
 class Labels(Term):
-    """Cross-entropy with the true condition."""
+    """Cross-entropy with the true condition. For a mixed photo, λ·CE(yᵢ) + (1 − λ)·CE(yⱼ)."""
 
     def forward(self, seen: Seen, batch: Batch) -> Tensor:
-        return F.cross_entropy(seen.logits[: len(batch.conditions)], batch.conditions)
+        logits, smoothing = seen.logits[: len(batch.targets)], self.setting.loss.smoothing
+        return F.cross_entropy(logits, batch.targets, label_smoothing=smoothing)
 
 
 class TeacherLogits(Term):
@@ -44,7 +48,7 @@ class TeacherLogits(Term):
 
     def forward(self, seen: Seen, batch: Batch) -> Tensor:
         temperature = self.setting.loss.temperature
-        student = (seen.logits[: len(batch.conditions)] / temperature).log_softmax(1)
+        student = (seen.logits[: len(batch.targets)] / temperature).log_softmax(1)
         teacher = (_given(batch.teacher_logits) / temperature).softmax(1)
         return F.kl_div(student, teacher, reduction="batchmean") * temperature**2
 
@@ -58,7 +62,7 @@ class TeacherFeatures(Term):
     def __init__(self, setting: Setting) -> None:
         super().__init__(setting)
         width = _given(setting.example.teacher_features).shape[1]
-        self.projection = nn.Linear(setting.student_width, width)
+        self.projection = nn.Linear(setting.student.width, width)
 
     def forward(self, seen: Seen, batch: Batch) -> Tensor:
         return _cosine_distance(self.projection(seen.features), _given(batch.teacher_features))
@@ -70,21 +74,52 @@ class TeacherMap(Term):
     def __init__(self, setting: Setting) -> None:
         super().__init__(setting)
         width = _given(setting.example.teacher_map).shape[1]
-        self.projection = nn.Conv2d(setting.student_width, width, 1)
+        self.projection = nn.Conv2d(setting.student.map_width, width, 1)
 
     def forward(self, seen: Seen, batch: Batch) -> Tensor:
         return _cosine_distance(self.projection(seen.feature_map), _given(batch.teacher_map))
+
+
+class Adversarial(Term):
+    """−log D(student logits): the student's side of the game with a `Discriminator`."""
+
+    def __init__(self, setting: Setting) -> None:
+        super().__init__(setting)
+        self.discriminator = Discriminator(len(setting.membership))
+
+    def forward(self, seen: Seen, batch: Batch) -> Tensor:
+        return F.softplus(-self.discriminator(seen.logits[: len(batch.targets)])).mean()
+
+
+class PrototypePull(Term):
+    """d_y / 2, with d_y the distance to the true prototype. Mixed as the labels are."""
+
+    def forward(self, seen: Seen, batch: Batch) -> Tensor:
+        return (-seen.logits[: len(batch.targets)] * batch.targets).sum(1).mean() / 2
+
+
+class ReciprocalMargin(Term):
+    """max(d_y − R, 0): a photo stays within a learned R of its point (Chen et al. 2021)."""
+
+    def __init__(self, setting: Setting) -> None:
+        super().__init__(setting)
+        self.radius = nn.Parameter(torch.zeros(()))
+
+    def forward(self, seen: Seen, batch: Batch) -> Tensor:
+        head = self.setting.student.head
+        assert isinstance(head, ReciprocalPoints)
+        beyond = head.distances(seen.features[: len(batch.targets)]) - self.radius
+        return (beyond.relu() * batch.targets).sum(1).mean()
 
 
 class Outliers(Term):
     """Cross-entropy of outliers' label probabilities with the uniform (Hendrycks et al. 2019)."""
 
     def forward(self, seen: Seen, batch: Batch) -> Tensor:
-        logits = seen.logits[len(batch.conditions) :]
+        logits = seen.logits[len(batch.targets) :]
         if not len(logits):
             return logits.sum()
-        by_label = logits.log_softmax(1)[:, :, None] + self.setting.membership.log()
-        return -torch.logsumexp(by_label, 1).mean()
+        return -label_log_probabilities(logits, self.setting.membership).mean()
 
 
 TERMS: dict[str, type[Term]] = {
@@ -92,20 +127,11 @@ TERMS: dict[str, type[Term]] = {
     "teacher_logits": TeacherLogits,
     "teacher_features": TeacherFeatures,
     "teacher_map": TeacherMap,
+    "adversarial": Adversarial,
+    "prototype_pull": PrototypePull,
+    "reciprocal_margin": ReciprocalMargin,
     "outliers": Outliers,
 }
-
-
-class Objective(nn.Module):
-    """The terms that a recipe gives a weight."""
-
-    def __init__(self, setting: Setting) -> None:
-        super().__init__()
-        self.weights = {name: weight for name in TERMS if (weight := getattr(setting.loss, name))}
-        self.terms = nn.ModuleDict({name: TERMS[name](setting) for name in self.weights})
-
-    def forward(self, seen: Seen, batch: Batch) -> dict[str, Tensor]:
-        return {name: self.weights[name] * term(seen, batch) for name, term in self.terms.items()}
 
 
 def _cosine_distance(student: Tensor, teacher: Tensor) -> Tensor:

@@ -1,6 +1,7 @@
-"""timm networks by name, for students and teachers."""
+"""timm's networks and AlexNet by name, for students and teachers."""
 
 import difflib
+import functools
 import math
 from typing import Any
 
@@ -9,12 +10,18 @@ import torch
 from timm.models import PretrainedCfg
 from torch import Tensor, nn
 
+from pocketderm_train import alexnet
 from pocketderm_train.errors import RecipeError
+
+
+@functools.cache
+def _known_names() -> set[str]:
+    return {*timm.list_models(), *timm.list_pretrained(), alexnet.NAME}
 
 
 def check_network_name(name: str) -> str:
     """Accept timm's own names only: a hub or folder prefix would let a file pick what is loaded."""
-    known = {*timm.list_models(), *timm.list_pretrained()}
+    known = _known_names()
     if name not in known:
         nearest = ", ".join(difflib.get_close_matches(name, known, n=3, cutoff=0.3))
         raise ValueError(f"timm has no network '{name}'; the nearest are {nearest}")
@@ -22,6 +29,8 @@ def check_network_name(name: str) -> str:
 
 
 def _config(name: str) -> PretrainedCfg:
+    if name == alexnet.NAME:
+        return PretrainedCfg(url=alexnet.WEIGHTS.url)
     return timm.get_pretrained_cfg(name) or PretrainedCfg()
 
 
@@ -29,9 +38,12 @@ def create_network(name: str, input_size: int, classes: int, *, pretrained: bool
     config = _config(name)
     sized: dict[str, Any] = {"img_size": input_size} if config.fixed_input_size else {}
     try:
+        if name == alexnet.NAME:
+            return alexnet.AlexNet(classes, pretrained=pretrained)
         return timm.create_model(name, pretrained, num_classes=classes, **sized)
     except Exception as error:  # the hub client's errors share no base
-        task = f"download huggingface.co/{config.hf_hub_id}" if pretrained else f"build {name}"
+        source = f"huggingface.co/{config.hf_hub_id}" if config.hf_hub_id else config.url
+        task = f"download {source}" if pretrained and source else f"build {name}"
         raise RecipeError(f"can't {task} ({' '.join(str(error).split())})") from error
 
 
@@ -55,6 +67,11 @@ class Backbone(nn.Module):
     def unpooled(self, image: Tensor) -> Tensor:
         """The last features in the network's own layout: a map, or a row of tokens."""
         features: Tensor = self.network.forward_features(self.normalise(image))
+        return features
+
+    def summary(self, unpooled: Tensor) -> Tensor:
+        """[B, D]: what the network's own classifier would be given."""
+        features: Tensor = self.network.forward_head(unpooled, pre_logits=True)
         return features
 
     def normalise(self, image: Tensor) -> Tensor:

@@ -1,13 +1,64 @@
-"""The novelty score: Mahalanobis++ with a low-rank covariance."""
+"""The novelty scorers that can live in a model file. For each, higher is more unfamiliar."""
 
 import torch
 import torch.nn.functional as F
 from sklearn.covariance import ledoit_wolf
 from torch import Tensor, nn
 
+_EVALUATION_ONLY = {"odin": "gradients", "mc-dropout": "random sampling"}
 
-class Mahalanobis(nn.Module):
-    """minₖ (f − μₖ)ᵀ Σ⁻¹ (f − μₖ) / D on unit-length features f. Higher is more unfamiliar.
+
+class Scorer(nn.Module):
+    """Maps (features [B, D], logits [B, classes]) to [B, 1]. This kind's score is above 0."""
+
+    def __init__(self, width: int, classes: int, rank: int) -> None:
+        super().__init__()
+
+    def fit(self, features: Tensor, classes: Tensor) -> None:
+        """Learn from the training photos, if there is anything to learn."""
+
+    def excess(self, score: Tensor | float, limit: Tensor) -> Tensor:
+        """How far `score` is beyond `limit`, on a logarithmic scale."""
+        return (score / limit.clamp_min(1e-12)).clamp_min(1e-12).log()
+
+
+class LogScorer(Scorer):
+    """Its score is a logarithm already, and has either sign."""
+
+    def excess(self, score: Tensor | float, limit: Tensor) -> Tensor:
+        return score - limit
+
+
+class MaxSoftmax(Scorer):
+    """1 − maxₖ softmax(logits)ₖ (Hendrycks and Gimpel 2017)."""
+
+    def forward(self, features: Tensor, logits: Tensor) -> Tensor:
+        return 1 - logits.softmax(1).amax(1, keepdim=True)
+
+
+class MaxLogit(LogScorer):
+    """−maxₖ logitₖ: ARPL's score."""
+
+    def forward(self, features: Tensor, logits: Tensor) -> Tensor:
+        return -logits.amax(1, keepdim=True)
+
+
+class PrototypeDistance(Scorer):
+    """minₖ dₖ. Unlike the softmax of −d, it sees a photo that is far from every prototype."""
+
+    def forward(self, features: Tensor, logits: Tensor) -> Tensor:
+        return (-logits).amin(1, keepdim=True)
+
+
+class Energy(LogScorer):
+    """−log Σₖ exp(logitₖ) (Liu et al. 2020), in a form that can't overflow."""
+
+    def forward(self, features: Tensor, logits: Tensor) -> Tensor:
+        return logits.softmax(1).amax(1, keepdim=True).log() - logits.amax(1, keepdim=True)
+
+
+class Mahalanobis(Scorer):
+    """minₖ (f − μₖ)ᵀ Σ⁻¹ (f − μₖ) / D on unit-length features f.
 
     Lee et al. 2018; normalised as in Müller and Hein 2025. A full Σ⁻¹ would be as large as the
     network, so Σ keeps its `rank` leading directions U, and the others share their mean variance
@@ -22,7 +73,7 @@ class Mahalanobis(nn.Module):
     precision: Tensor  # [1]: 1 / (σ² D)
 
     def __init__(self, width: int, classes: int, rank: int) -> None:
-        super().__init__()
+        super().__init__(width, classes, rank)
         rank = min(rank, width - 1)
         self.register_buffer("centre", torch.zeros(width))
         self.register_buffer("basis", torch.zeros(rank, width))
@@ -48,11 +99,50 @@ class Mahalanobis(nn.Module):
         self.discounts.copy_(1 - rest / variances[-rank:])
         self.precision.copy_(1 / (rest * len(centre)))
 
-    def forward(self, features: Tensor) -> Tensor:
-        """[B, D] to [B, 1]."""
+    def forward(self, features: Tensor, logits: Tensor) -> Tensor:
         unit = features * torch.rsqrt((features * features).sum(1, keepdim=True) + 1e-12)
         unit = unit - self.centre
         offsets = unit[:, None] - self.means
         along = F.linear(unit, self.basis)[:, None] - self.projected_means
         distances = (offsets * offsets).sum(2) - (along * along * self.discounts).sum(2)
         return distances.amin(1, keepdim=True) * self.precision
+
+
+class RelativeMahalanobis(LogScorer):
+    """Half of: the least distance to a class − the distance to all photos (Ren et al. 2021)."""
+
+    def __init__(self, width: int, classes: int, rank: int) -> None:
+        super().__init__(width, classes, rank)
+        self.nearest = Mahalanobis(width, classes, rank)
+        self.background = Mahalanobis(width, 1, rank)
+
+    def fit(self, features: Tensor, classes: Tensor) -> None:
+        self.nearest.fit(features, classes)
+        self.background.fit(features, torch.zeros_like(classes))
+
+    def forward(self, features: Tensor, logits: Tensor) -> Tensor:
+        gap: Tensor = self.nearest(features, logits) - self.background(features, logits)
+        return gap * (features.shape[1] / 2)
+
+
+SCORERS: dict[str, type[Scorer]] = {
+    "mahalanobis": Mahalanobis,
+    "relative-mahalanobis": RelativeMahalanobis,
+    "max-softmax": MaxSoftmax,
+    "max-logit": MaxLogit,
+    "energy": Energy,
+    "prototype-confidence": MaxSoftmax,
+    "prototype-distance": PrototypeDistance,
+}
+
+
+def check_scorer_name(name: str) -> str:
+    choices = ", ".join(SCORERS)
+    if need := _EVALUATION_ONLY.get(name):
+        raise ValueError(
+            f"{name} needs {need}, so it can't be exported: `evaluate --scorers` measures it, "
+            f"and a model can hold {choices}"
+        )
+    if name not in SCORERS:
+        raise ValueError(f"no scorer '{name}'; choose from {choices}")
+    return name

@@ -1,5 +1,6 @@
 """Progress with time left, on standard error: a bar in a terminal, plain lines in a log."""
 
+import os
 import time
 from collections.abc import Iterable, Iterator
 from datetime import timedelta
@@ -12,7 +13,14 @@ T = TypeVar("T")
 
 _SECONDS_BETWEEN_LINES = 20
 
-_console = Console(stderr=True, markup=False, highlight=False, emoji=False, soft_wrap=True)
+_console = Console(
+    stderr=True,
+    markup=False,
+    highlight=False,
+    emoji=False,
+    soft_wrap=True,
+    quiet=os.environ.get("RANK", "0") != "0",  # under torchrun, one process speaks for all
+)
 
 
 def say(message: str) -> None:

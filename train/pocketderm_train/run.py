@@ -6,7 +6,7 @@ import dataclasses
 import importlib.metadata
 import json
 import shutil
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import Any
 
@@ -16,11 +16,10 @@ from pocketderm.description import FORMAT_VERSION
 from pocketderm_train.dataset import Dataset, Sample
 from pocketderm_train.errors import RunError
 from pocketderm_train.loop import History
+from pocketderm_train.photos import Photos
 from pocketderm_train.progress import say
 from pocketderm_train.recipe import Recipe
 from pocketderm_train.staging import staged
-
-CHECKPOINT = "checkpoint.pt"
 
 _RECORD = "run.json"
 _VERSIONS = ("pocketderm", "torch", "torchvision", "timm", "pillow", "numpy", "scikit-learn")
@@ -75,22 +74,26 @@ def claim_cache(cache: Path, recipe: Recipe, data_digest: str) -> None:
 
 
 def _holds_work(cache: Path) -> bool:
-    return (cache / CHECKPOINT).exists() or any(cache.glob("teacher-*"))
+    return any(cache.glob("[!.]*.checkpoint"))
 
 
 def write_record(
-    folder: Path, recipe: Recipe, dataset: Dataset, history: History, left_out: Sequence[str]
+    folder: Path, recipe: Recipe, photos: Photos, history: History, facts: Mapping[str, Any]
 ) -> None:
-    """Write what the run was made from, and how its losses fell."""
+    """Write what the run was made from, and its learning curves."""
+    dataset = photos.dataset
     record: Mapping[str, Any] = {
         "pocketderm_format": FORMAT_VERSION,
         "data": str(dataset.root),
-        "left_out": list(left_out),
+        "left_out": [*photos.cache.errors.values()],
         "recipe": recipe.model_dump(),
         "versions": {name: importlib.metadata.version(name) for name in _VERSIONS},
+        **facts,
         "photos": [dataclasses.asdict(sample) for sample in dataset.samples],
     }
     (folder / _RECORD).write_text(json.dumps(record, indent=2) + "\n", encoding="utf-8")
+    if not history:  # an ensemble has no training of its own
+        return
     with (folder / "history.csv").open("w", encoding="utf-8", newline="") as file:
         writer = csv.DictWriter(file, ["epoch", *history[0]])
         writer.writeheader()

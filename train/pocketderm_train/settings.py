@@ -22,7 +22,7 @@ class Settings(BaseModel):
         return table
 
     @classmethod
-    def from_table(cls, table: dict[str, Any], source: Path) -> Self:
+    def from_table(cls, table: dict[str, Any], source: str | Path) -> Self:
         try:
             return cls.model_validate(table)
         except ValidationError as error:

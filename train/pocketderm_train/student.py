@@ -1,26 +1,29 @@
-"""The small network that ships."""
+"""The network that ships: a small student, or for comparison a whole ensemble."""
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import torch
+import torch.nn.functional as F
 from torch import Tensor, nn
 
+from pocketderm_train.heads import HEADS
 from pocketderm_train.networks import Backbone
 
 
 class Seen(NamedTuple):
     """What the student makes of a batch."""
 
-    feature_map: Tensor  # [B, D, H, H]
-    features: Tensor  # [B, D]
+    feature_map: Tensor  # [B, map_width, H, H]
+    features: Tensor  # [B, width]
     logits: Tensor  # [B, conditions]
 
 
 class Student(nn.Module):
-    """Backbone, mean over the map, one linear layer.
+    """Backbone, mean over the map, head.
 
-    A network's own hidden layer after the pooling is dropped. Each logit is then exactly the mean
-    of its cells' evidence, which gives a heat map without gradients (CAM, Zhou et al. 2016).
+    A network's own layers after the pooling are dropped unless `hidden`. Each logit is then the
+    mean of its cells' evidence, which gives a heat map without gradients (CAM, Zhou et al. 2016).
     """
 
     def __init__(
@@ -30,21 +33,51 @@ class Student(nn.Module):
         conditions: int,
         *,
         pretrained: bool,
+        hidden: bool = False,
+        head: str = "linear",
         dropout: float = 0,
     ) -> None:
         super().__init__()
+        self.hidden = hidden
         self.backbone = Backbone(network, input_size, pretrained=pretrained).eval()
         with torch.enable_grad():
-            feature_map = self.backbone(torch.zeros(1, input_size, input_size, 3))
-            _drop_unused(self.backbone.network, feature_map)
-        _, self.width, self.map_size, _ = feature_map.shape
+            feature_map, features = self._encode(torch.zeros(1, input_size, input_size, 3))
+            _drop_unused(self.backbone.network, features)
+        _, self.map_width, self.map_size, _ = feature_map.shape
+        self.width = features.shape[1]
         self.dropout = nn.Dropout(dropout)
-        self.head = nn.Linear(self.width, conditions)
+        self.head = HEADS[head](self.width, conditions)
 
     def forward(self, image: Tensor) -> Seen:
-        feature_map = self.backbone(image)
-        features = feature_map.mean((2, 3))
+        feature_map, features = self._encode(image)
         return Seen(feature_map, features, self.head(self.dropout(features)))
+
+    def _encode(self, image: Tensor) -> tuple[Tensor, Tensor]:
+        unpooled = self.backbone.unpooled(image)
+        feature_map = self.backbone.as_map(unpooled)
+        summary = self.backbone.summary(unpooled) if self.hidden else feature_map.mean((2, 3))
+        return feature_map, summary
+
+
+class Ensemble(nn.Module):
+    """Members' logits averaged, and their features and maps side by side."""
+
+    hidden = True
+
+    def __init__(self, members: Sequence[Student]) -> None:
+        super().__init__()
+        self.members = nn.ModuleList(members)
+        self.width = sum(member.width for member in members)
+        self.map_width = sum(member.map_width for member in members)
+        self.map_size = min(member.map_size for member in members)
+
+    def forward(self, image: Tensor) -> Seen:
+        maps, features, logits = zip(*(member(image) for member in self.members), strict=True)
+        return Seen(
+            torch.cat([F.interpolate(each, self.map_size, mode="bilinear") for each in maps], 1),
+            torch.cat(features, 1),
+            torch.stack(logits).mean(0),
+        )
 
 
 def _drop_unused(network: nn.Module, output: Tensor) -> None:
