@@ -65,7 +65,7 @@ def test_novelty_is_the_mahalanobis_distance_by_scipy(rank):
     variances[:-rank] = variances[:-rank].mean()
     inverse = directions / variances @ directions.T
     expected = cdist(unit, means, "mahalanobis", VI=inverse).min(1) ** 2 / 8
-    np.testing.assert_allclose(scorer(features)[:, 0], expected, rtol=1e-3)
+    np.testing.assert_allclose(scorer(features, None)[:, 0], expected, rtol=1e-3)
 
 
 class TestPhotoChecks:

@@ -42,11 +42,11 @@ def test_an_interrupted_run_resumes_to_the_same_student(data, tiny_recipe, tmp_p
 
     steps, rate_factor = [], loop.rate_factor
 
-    def interrupt_once(step, total):
+    def interrupt_once(decay, step, total):
         steps.append(step)
         if steps == [0, 1, 2]:
             raise KeyboardInterrupt
-        return rate_factor(step, total)
+        return rate_factor(decay, step, total)
 
     monkeypatch.setattr(loop, "rate_factor", interrupt_once)
     with pytest.raises(KeyboardInterrupt):

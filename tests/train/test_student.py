@@ -7,7 +7,7 @@ from pocketderm_train.decision import Decision
 from pocketderm_train.equalising import equalise
 from pocketderm_train.networks import create_network
 from pocketderm_train.rounding import fold_batch_norm, round_convolutions, to_int8
-from pocketderm_train.student import Student
+from pocketderm_train.student import Ensemble, Student
 from pocketderm_train.traced import trace, watch_stored_maps
 
 
@@ -56,6 +56,36 @@ def test_costs_match_the_published_ones():
     assert count_macs(network, torch.zeros(1, 3, 224, 224)) // 10**6 == 56
 
 
+@pytest.mark.parametrize(
+    ("network", "millions"),
+    {
+        "alexnet": 57.0,
+        "vgg16": 134.3,
+        "inception_v3": 21.8,
+        "resnet50": 23.5,
+        "resnext101_32x8d": 86.8,
+        "seresnext101_32x4d": 46.9,
+        "densenet121": 7.0,
+        "efficientnet_b0": 4.0,
+        "mnasnet_100": 3.1,
+        "mobilenetv2_100": 2.2,
+        "mobilenetv3_small_100": 1.5,
+    }.items(),
+)
+def test_parameter_counts_are_those_of_back_et_al(network, millions):
+    student = Student(network, 96, 4, pretrained=False, hidden=True)
+    assert count_parameters(student) / 1e6 == pytest.approx(millions, abs=0.051)
+
+
+def test_an_ensemble_averages_logits():
+    members = [
+        Student(name, 64, 3, pretrained=False).eval() for name in ("test_vit", "test_resnet")
+    ]
+    image = torch.rand(2, 64, 64, 3)
+    first, second = (member(image).logits for member in members)
+    torch.testing.assert_close(Ensemble(members)(image).logits, (first + second) / 2)
+
+
 class TestDecision:
     @pytest.fixture
     def decision(self):
@@ -92,10 +122,11 @@ class TestDecision:
         decision.checks.limits.fill_(2)
         assert self.answer(decision) == ([0, 0, 0, 1], [0, 0, 0])
 
-    def test_the_heat_map_is_the_gradient_times_the_features(self):
+    @pytest.mark.parametrize("head", ["linear", "prototype", "reciprocal"])
+    def test_the_heat_map_is_the_gradient_times_the_features(self, head):
         torch.manual_seed(0)
-        student = Student("test_resnet", 128, 3, pretrained=False).eval()
-        student.head.weight.data *= 1000
+        student = Student("test_resnet", 128, 3, pretrained=False, head=head).eval()
+        next(student.head.parameters()).data *= 1000
         image = torch.rand(1, 128, 128, 3)
         seen = student(image)
         (gradient,) = torch.autograd.grad(seen.logits.max() - seen.logits.mean(), seen.feature_map)

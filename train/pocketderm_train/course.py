@@ -77,7 +77,15 @@ def photos_for(recipe: Recipe, dataset: Dataset, outliers: Path | None, cache: P
     if outliers and not (loss.outliers or loss.teacher_features or loss.teacher_map):
         say("This recipe has no use for outliers")
         outliers = None
-    photos = prepare_photos(dataset, outliers, recipe.student.input_size, recipe.seed, cache)
+    photos = prepare_photos(
+        dataset,
+        outliers,
+        recipe.student.input_size,
+        recipe.seed,
+        cache,
+        crop_side=_teachers_side(recipe),
+        coverage=recipe.calibration.coverage,
+    )
     if recipe.student.conditions:
         return photos
     return dataclasses.replace(photos, classes=photos.classes.coarse())
@@ -88,7 +96,7 @@ def course_of(recipe: Recipe, photos: Photos, cache: Path) -> Course:
     subsets = recipe.subsets.model_dump() if recipe.subsets else subsets_of(samples)
     if sorted(label for labels in subsets.values() for label in labels) != list(classes.labels):
         raise RecipeError(f"[subsets] must name each of these once: {', '.join(classes.labels)}")
-    large = photos.for_cropping(cache, max((t.input_size for t in recipe.teachers), default=0))
+    large = photos.for_cropping(cache, _teachers_side(recipe))
     return Course(
         Rows.of(large.pixels),
         classes.condition_indices(samples),
@@ -99,3 +107,7 @@ def course_of(recipe: Recipe, photos: Photos, cache: Path) -> Course:
         classes.label_indices(photos.dataset.split("val")),
         photos.digest(),
     )
+
+
+def _teachers_side(recipe: Recipe) -> int:
+    return max((teacher.input_size for teacher in recipe.teachers), default=0)

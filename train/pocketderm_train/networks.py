@@ -23,7 +23,7 @@ def check_network_name(name: str) -> str:
     """Accept timm's own names only: a hub or folder prefix would let a file pick what is loaded."""
     known = _known_names()
     if name not in known:
-        nearest = ", ".join(difflib.get_close_matches(name, known, n=3, cutoff=0.3))
+        nearest = ", ".join(difflib.get_close_matches(name[:100], known, n=3, cutoff=0.3))
         raise ValueError(f"timm has no network '{name}'; the nearest are {nearest}")
     return name
 

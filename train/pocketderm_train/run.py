@@ -85,7 +85,7 @@ def write_record(
     record: Mapping[str, Any] = {
         "pocketderm_format": FORMAT_VERSION,
         "data": str(dataset.root),
-        "left_out": [*photos.cache.errors.values()],
+        "audit": photos.audit.to_json(),
         "recipe": recipe.model_dump(),
         "versions": {name: importlib.metadata.version(name) for name in _VERSIONS},
         **facts,
