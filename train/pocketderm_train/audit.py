@@ -31,7 +31,7 @@ def audit(
 
     `seed`, `side` and `coverage` are a recipe's seed, input size and coverage.
     """
-    dataset = read_dataset(Path(data), layout)
+    dataset = read_dataset(data, layout)
     paths = list(dict.fromkeys(dataset.paths(dataset.samples)))
     return examine(dataset, survey_photos(paths, side), seed, coverage)
 
@@ -61,6 +61,7 @@ def examine(
     needed = math.ceil(1 / (1 - coverage) - 1 - 1e-9)  # as `thresholds.lower_bound` counts
     labels = sorted({sample.label for sample in known})
     files = [tuple(dict.fromkeys(readable[index].image for index in same)) for same in copies]
+    leaks = _naming_originals(leaks, files, samples)
     sizes = [survey.entries[path].size for path in dataset.paths(known)]
     left_out = (*unreadable, *conflicts, *leaks, *false_outliers, *repeats, *dataset.left_out)
     notes = tuple(dict.fromkeys([*dataset.notes, *_group_notes(readable)]))
@@ -85,7 +86,7 @@ def _copies(
     paths += [path for path in outliers if path in survey.entries]
     entries = [survey.entries[path] for path in paths]
     copies, false_outliers = [], []
-    for same in find_copies([e.thumbnail for e in entries], [e.digest for e in entries]):
+    for same in find_copies([e.thumbnails for e in entries], [e.digest for e in entries]):
         if inside := [index for index in same if index < len(samples)]:
             copies.append(inside)
             detail = f"an outlier, but the same picture as {samples[inside[0]].image}"
@@ -108,6 +109,18 @@ def _without_conflicts(
             detail = f"{sample.label} here, but the same picture is {other.label} as {other.image}"
             conflicts[index] = LeftOut(sample.image, Reason.CONFLICT, detail)
     return [s for index, s in enumerate(samples) if index not in conflicts], [*conflicts.values()]
+
+
+def _naming_originals(
+    leaks: Sequence[LeftOut], copies: Sequence[Sequence[str]], kept: Sequence[Sample]
+) -> list[LeftOut]:
+    """Where a leak is of the very picture, and not only of its group, say whose copy it is."""
+    splits = {sample.image: sample.split for sample in kept}
+    details = {}
+    for same in copies:
+        if original := next((image for image in same if image in splits), None):
+            details |= dict.fromkeys(same, f"the same picture as {original} in {splits[original]}")
+    return [dataclasses.replace(p, detail=details.get(p.image, p.detail)) for p in leaks]
 
 
 def _without_repeats(samples: Sequence[Sample]) -> tuple[list[Sample], list[LeftOut]]:

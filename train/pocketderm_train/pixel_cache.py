@@ -14,7 +14,7 @@ import numpy as np
 from pocketderm import PhotoError
 from pocketderm.decoding import check_file_size, decode
 from pocketderm.photo import Photo, Pixels, _prepare
-from pocketderm_train.copies import thumbnail
+from pocketderm_train.copies import thumbnails_of
 from pocketderm_train.progress import track
 
 _MAX_THREADS = 16  # each holds a decoded original
@@ -27,7 +27,7 @@ class Entry:
     size: tuple[int, int]
     """Width and height of the upright original."""
     digest: str
-    thumbnail: bytes
+    thumbnails: tuple[bytes, ...]
 
     @property
     def short_side(self) -> int:
@@ -129,7 +129,7 @@ def _survey(
                 continue
             pixels, row = photos[0].pixels, len(survey.entries)
             digest = hashlib.sha256(pixels.tobytes()).hexdigest()
-            survey.entries[path] = Entry(row, photos[0].size, digest, thumbnail(pixels))
+            survey.entries[path] = Entry(row, photos[0].size, digest, thumbnails_of(photos[0]))
             keep(photos)
     finally:
         pool.shutdown(cancel_futures=True)

@@ -46,12 +46,12 @@ def find_shortcuts(samples: Sequence[Sample], sizes: Sequence[tuple[int, int]]) 
         (IMAGE_SIZE, _binned([str(min(size)) for size in sizes], "short side ")),
         (IMAGE_SIZE, _binned([f"{w / h:.2f}" for w, h in sizes], "width/height ")),
     ]
-    columns: list[list[str]] = []
-    for name in dict.fromkeys(name for sample in samples for name in sample.columns):
+    names = dict.fromkeys(name for sample in samples for name in sample.columns)
+    if any("fit" in name and "patrick" in name for name in names):
+        names.pop("skin_type", None)  # which only respells that column
+    for name in names:
         cells = [sample.columns.get(name, "") for sample in samples]
-        if cells not in columns:
-            columns.append(cells)
-            views.append((name, _binned(cells)))
+        views.append((name, _binned(cells)))
     best: dict[tuple[str, str], Shortcut] = {}
     for column, values in views:
         for rule in _rules(column, values, samples, _FALSE_ALARM_RATE / len(views)):

@@ -105,8 +105,8 @@ def _without_leaks(samples: Sequence[Sample]) -> tuple[list[Sample], list[LeftOu
         if _DISTANCE_FROM_TRAINING[sample.split] == _DISTANCE_FROM_TRAINING[other.split]:
             kept.append(sample)
         else:
-            detail = f"in {sample.split}, but shares a group or a picture with {other.image}"
-            leaks.append(LeftOut(sample.image, Reason.LEAK, f"{detail} in {other.split}"))
+            detail = f"in {sample.split}, but its group is also in {other.split}, as {other.image}"
+            leaks.append(LeftOut(sample.image, Reason.LEAK, detail))
     return kept, leaks
 
 
