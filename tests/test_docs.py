@@ -4,9 +4,9 @@ import sys
 
 import pytest
 
-from pocketderm.folders import find_photos
-from pocketderm_bench.accuracy import measure_accuracy
-from pocketderm_train.dataset import read_dataset
+from pocketderm_bench.evaluation import measure
+from pocketderm_bench.report import build_report
+from pocketderm_bench.summary import details, headline
 
 
 @pytest.mark.parametrize("page", ["README.md", "docs/predicting.md"])
@@ -32,10 +32,11 @@ def test_the_card_is_the_bundled_models(rash):
 
 
 def test_the_cards_figures_are_the_shipped_files(rash, real_photos):
-    objects = list(find_photos(real_photos / "not_skin" / "test"))
-    report = measure_accuracy(rash, read_dataset(real_photos / "rash"), objects)
+    objects = {"objects": real_photos / "not_skin" / "test"}
+    whole = build_report(measure("rash", real_photos / "rash", unknown=objects), by=["source"])
+    report = headline(whole) | details(whole)
     card = (rash.path.parent / "MODEL_CARD.md").read_text()
-    for part in ("test", "unknown", "objects"):
+    for part in {"test", "unknown", "objects", *(part for part in report if f"| {part} |" in card)}:
         table = card.split(f"| {part} |")[1].split("\n\n")[0]
         stated = dict(re.findall(r"\| (.*) \| (\d\.\d+) \(", table))
         measured = {name: figure.value for name, figure in report[part].items()}
