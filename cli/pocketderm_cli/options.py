@@ -19,3 +19,22 @@ engine_option = click.option(
 threads_option = click.option(
     "--threads", type=click.IntRange(1, 256), default=1, help="Threads for the network."
 )
+
+
+def _kinds(ctx: click.Context, option: click.Parameter, given: tuple[str, ...]) -> dict[str, Path]:
+    kinds = {}
+    for text in given:
+        name, _, folder = text.partition("=")
+        if not (name and folder) or name in kinds:
+            raise click.BadParameter(f"{text!r} is not NAME=DIR with a name of its own")
+        kinds[name] = Path(EXISTING_FOLDER.convert(Path(folder).expanduser(), option, ctx))
+    return kinds
+
+
+unknown_option = click.option(
+    "--unknown",
+    multiple=True,
+    metavar="NAME=DIR",
+    callback=_kinds,
+    help="Another kind of photo that the model should reject.",
+)

@@ -1,5 +1,8 @@
 import json
 import shutil
+import subprocess
+import sys
+import time
 
 import pytest
 
@@ -19,12 +22,14 @@ def data(tmp_path, draw_classes):
 def test_a_run_holds_its_record(trained):
     assert sorted(file.name for file in trained.iterdir()) == [
         "history.csv",
+        "report.html",
         "report.json",
         "run.json",
         "student.safetensors",
     ]
-    (left_out,) = json.loads((trained / "run.json").read_text())["left_out"]
-    assert "broken.jpg: not a photo" in left_out
+    (left_out,) = json.loads((trained / "run.json").read_text())["audit"]["left_out"]
+    assert (left_out["image"], left_out["reason"]) == ("ring/broken.jpg", "unreadable")
+    assert "patients may" in (trained / "report.html").read_text(encoding="utf-8")
     assert not trained.with_name("run.partial").exists()
 
 
@@ -62,6 +67,35 @@ def test_an_interrupted_run_resumes_to_the_same_student(data, tiny_recipe, tmp_p
     resumed = train(data, tmp_path / "run", recipe)
     assert steps == [0, 1, 2, 2, 3]
     assert identify(resumed.decision) == identify(whole.decision)
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="it needs POSIX's limit on file size")
+def test_a_full_disk_and_a_kill_lose_nothing(data, tmp_path, tiny):
+    import resource
+
+    recipe = tiny("kde-ct", "schedule.epochs=30")
+    whole = train(data, tmp_path / "whole" / "run", recipe)
+    script = (
+        "import sys; from pocketderm_train import pipeline, recipe;"
+        "pipeline.train(*sys.argv[1:3], recipe.Recipe.model_validate_json(sys.argv[3]))"
+    )
+    command = [sys.executable, "-c", script, data, tmp_path / "run", recipe.model_dump_json()]
+    checkpoint = tmp_path / "run.partial/cache/student-test_resnet.checkpoint"
+    with subprocess.Popen(command) as process:
+        while process.poll() is None and not checkpoint.exists():
+            time.sleep(0.01)
+        process.kill()
+    assert not (tmp_path / "run").exists()
+
+    limits = resource.getrlimit(resource.RLIMIT_FSIZE)
+    resource.setrlimit(resource.RLIMIT_FSIZE, (checkpoint.stat().st_size // 2, limits[1]))
+    try:
+        with pytest.raises(OSError, match="File too large"):
+            train(data, tmp_path / "run", recipe)
+    finally:
+        resource.setrlimit(resource.RLIMIT_FSIZE, limits)
+    assert checkpoint.exists()
+    assert identify(train(data, tmp_path / "run", recipe).decision) == identify(whole.decision)
 
 
 def test_missing_weights_are_named_and_never_replaced_by_random_ones(data, tmp_path, tiny_recipe):

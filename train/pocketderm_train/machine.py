@@ -33,11 +33,6 @@ class Machine:
     def __str__(self) -> str:
         return f"{self.processes} × {self.device.type}, {self.half or torch.float32}"
 
-    @property
-    def leads(self) -> bool:
-        """Only the first process writes files."""
-        return self.rank == 0
-
     def autocast(self) -> contextlib.AbstractContextManager[Any]:
         return (
             torch.autocast(self.device.type, self.half) if self.half else contextlib.nullcontext()
@@ -48,7 +43,7 @@ class Machine:
         if self.processes == 1:
             return work()
         parcel: list[Any] = [None]
-        if self.leads:
+        if self.rank == 0:
             try:
                 parcel = [work()]
             except (PocketdermError, OSError) as error:
@@ -91,3 +86,14 @@ def claim_machine(device: str | None = None) -> Iterator[Machine]:
         atexit.register(distributed.destroy_process_group)
     with torch.random.fork_rng(devices=[machine.device.index] if kind == "cuda" else []):
         yield machine
+
+
+def once(work: Callable[[], T], device: str | None) -> T:
+    """`Machine.once`, for work between runs."""
+    with claim_machine(device) as machine:
+        return machine.once(work)
+
+
+def is_leader() -> bool:
+    """Under torchrun, only the first process writes and speaks."""
+    return os.environ.get("RANK", "0") == "0"

@@ -1,6 +1,5 @@
 """Progress with time left, on standard error: a bar in a terminal, plain lines in a log."""
 
-import os
 import time
 from collections.abc import Iterable, Iterator
 from datetime import timedelta
@@ -8,6 +7,8 @@ from typing import TypeVar
 
 from rich import progress
 from rich.console import Console
+
+from pocketderm_train.machine import is_leader
 
 T = TypeVar("T")
 
@@ -19,7 +20,7 @@ _console = Console(
     highlight=False,
     emoji=False,
     soft_wrap=True,
-    quiet=os.environ.get("RANK", "0") != "0",  # under torchrun, one process speaks for all
+    quiet=not is_leader(),
 )
 
 

@@ -32,21 +32,29 @@ def read_recipe(
         path = _FOLDER / f"{name_or_path}.toml"
     elif not (path := Path(name_or_path)).exists():
         raise RecipeError(f"{path}: no such file, nor a recipe ({', '.join(recipe_names())})")
-    table = _resolve(path)
+    return recipe_from(read_toml(path), name_or_path, small=small, settings=settings)
+
+
+def recipe_from(
+    table: Table, source: str | Path, *, small: bool = False, settings: Sequence[str] = ()
+) -> Recipe:
+    """As `read_recipe`, for a table that has been read. `source` names it in errors."""
+    table = _resolve(dict(table), source)
     if small:
-        table = _merge(table, _small_for(Recipe.from_table(table, name_or_path)))
+        table = _merge(table, _small_for(Recipe.from_table(table, source)))
     for setting in settings:
         table = _merge(table, _parse(setting))
-    return Recipe.from_table(table, name_or_path)
+    return Recipe.from_table(table, source)
 
 
-def _resolve(path: Path) -> Table:
-    table = read_toml(path)
+def _resolve(table: Table, source: str | Path) -> Table:
     if (parent := table.pop("extends", None)) is None:
         return table
     if parent not in recipe_names():
-        raise RecipeError(f"{path}: extends: {parent!r} is not one of {', '.join(recipe_names())}")
-    return _merge(_resolve(_FOLDER / f"{parent}.toml"), table)
+        raise RecipeError(
+            f"{source}: extends: {parent!r} is not one of {', '.join(recipe_names())}"
+        )
+    return _merge(_resolve(read_toml(_FOLDER / f"{parent}.toml"), parent), table)
 
 
 def _merge(base: Table, changes: Table) -> Table:

@@ -104,6 +104,34 @@ def is_run(folder: Path) -> bool:
     return (folder / _RECORD).exists()
 
 
+def is_finished(folder: Path, recipe: Recipe, dataset: Dataset) -> bool:
+    """Whether `folder` is this very run, complete. Another run there is an error."""
+    if not is_run(folder):
+        return False
+    kept = {sample.image: sample for sample in dataset_of(folder).samples}
+    left_out = {photo["image"] for photo in _recorded(folder, "audit")["left_out"]}
+
+    def is_recorded(sample: Sample) -> bool:
+        if not (twin := kept.get(sample.image)):
+            return sample.image in left_out
+        return twin.label == sample.label and (
+            not sample.split or (twin.split == "test") == (sample.split == "test")
+        )
+
+    images = {sample.image for sample in dataset.samples}
+    same_data = kept.keys() <= images and all(map(is_recorded, dataset.samples))
+    if not same_data or recipe_of(folder) != recipe:
+        changed = "recipe" if same_data else "set of photos"
+        raise RunError(f"{folder} was trained with a different {changed}: choose another --out")
+    say(f"Keeping the finished run {folder}")
+    return True
+
+
+def notes_of(run: Path) -> list[str]:
+    """What the audit found that a report on the run should repeat."""
+    return list(_recorded(run, "audit")["notes"])
+
+
 def dataset_of(run: Path, root: Path | None = None) -> Dataset:
     """A run's photos with their splits. `root` is where they are now, if they have moved."""
     samples = tuple(Sample(**fields) for fields in _recorded(run, "photos"))
