@@ -2,7 +2,7 @@
 
 Each writes a square as a sum of waves that a flip or a turn only changes in sign or phase. The
 waves' sizes are an *outline*, the same in every pose, by which candidates are found quickly. The
-*match* is then the correlation of the waves themselves in the best pose, evened out so that many
+*match* is then the correlation of the waves themselves in each pose, evened out so that many
 weak ones count for more than a frame, a watermark or the round shape of every mole.
 
 benchmarks/copy_finding.py measures what the thresholds find and what they mistake.
@@ -33,8 +33,8 @@ class View(Protocol):
     def outlines(self, greys: Pixels) -> Floats:
         """[pictures, waves]: unit vectors."""
 
-    def match(self, grey: Pixels, others: Pixels) -> Floats:
-        """[others]: 1 for the same picture."""
+    def matches(self, grey: Pixels, others: Pixels) -> Floats:
+        """[others, poses]: 1 for the same picture in that pose."""
 
 
 class Whole:
@@ -48,11 +48,11 @@ class Whole:
 
     _OUTLINE_WAVES = 16
 
-    def __init__(self) -> None:
-        self._frequency = np.hypot(*np.mgrid[:SIDE, :SIDE]).astype(np.float32)
+    def __init__(self, side: int) -> None:
+        self._frequency = np.hypot(*np.mgrid[:side, :side]).astype(np.float32)
         # Below this band lies what all moles share, and above it what compression changes.
-        self._band = (self._frequency > 4) & (self._frequency < 24)
-        signs = np.resize(np.array([1, -1], np.float32), SIDE)
+        self._band = (self._frequency > side / 8) & (self._frequency < side * 3 / 4)
+        signs = np.resize(np.array([1, -1], np.float32), side)
         self._flips = np.stack([np.outer(signs**a, signs**b) for a, b in np.ndindex(2, 2)])
 
     def grey(self, photo: Photo) -> Image.Image:
@@ -64,11 +64,11 @@ class Whole:
         larger, smaller = np.maximum(sizes, sizes.mT), np.minimum(sizes, sizes.mT)
         return _unit(np.where(np.tri(n, dtype=bool), larger, smaller))
 
-    def match(self, grey: Pixels, others: Pixels) -> Floats:
+    def matches(self, grey: Pixels, others: Pixels) -> Floats:
         waves = self._waves(np.concatenate([grey[None], others]))
         details = _evened(waves, self._frequency) * self._band
         poses = np.concatenate([details[0] * self._flips, details[0].T * self._flips])
-        return np.asarray((_unit(details[1:]) @ _unit(poses).T).max(1))
+        return np.asarray(_unit(details[1:]) @ _unit(poses).T)
 
     def _waves(self, greys: Pixels) -> Floats:
         centred = greys - greys.mean((1, 2), np.float32, keepdims=True)
@@ -87,11 +87,12 @@ class Disc:
     _RIM = 0.15  # of the radius, over which the picture fades out
     _STEP_DEGREES = 1.5
 
-    def __init__(self) -> None:
-        # λ from 6 to 38 is the band of `Whole`. Rings (m = 0) are left out: vignettes are rings.
-        pairs = [(m, root) for m in range(1, 34) for root in jn_zeros(m, 12) if 6 < root < 38]
+    def __init__(self, side: int) -> None:
+        # The band of `Whole`, where λ = πf / 2. Rings (m = 0) are left out: vignettes are rings.
+        low, high = np.pi / 2 * side / 8, np.pi / 2 * side * 3 / 4
+        pairs = [(m, r) for m in range(1, side) for r in jn_zeros(m, side // 2) if low < r < high]
         order, self._frequency = np.array(pairs, np.float32).T
-        down, across = (np.mgrid[:SIDE, :SIDE].reshape(2, -1, 1) + 0.5) / (SIDE / 2) - 1
+        down, across = (np.mgrid[:side, :side].reshape(2, -1, 1) + 0.5) / (side / 2) - 1
         radius, angle = np.hypot(down, across), np.arctan2(down, across)
         basis = jv(order, self._frequency * radius) * np.exp(1j * order * angle)
         basis *= np.clip((1 - radius) / self._RIM, 0, 1)
@@ -108,11 +109,11 @@ class Disc:
         coarse = self._frequency < 30
         return _unit((np.abs(self._waves(greys)) * self._frequency**1.3)[:, coarse])
 
-    def match(self, grey: Pixels, others: Pixels) -> Floats:
+    def matches(self, grey: Pixels, others: Pixels) -> Floats:
         waves = self._waves(np.concatenate([grey[None], others]))
         details = _unit(_evened(waves, self._frequency))
-        products = np.stack([details[1:] * details[0].conj(), details[1:] * details[0]])
-        return np.asarray((products @ self._turns).real.max((0, 2)))
+        products = np.stack([details[1:] * details[0].conj(), details[1:] * details[0]], 1)
+        return np.asarray((products @ self._turns).real.reshape(len(others), -1))
 
     def _waves(self, greys: Pixels) -> NDArray[np.complex64]:
         levels = greys.reshape(len(greys), -1).astype(np.float32)

@@ -14,6 +14,8 @@ IMAGE_SIZE = "image size"
 
 _MIN_GAP = 0.4  # between the share of a label's groups that a rule picks, and that of the rest
 _FALSE_ALARM_RATE = 0.01  # for the whole audit, by Bonferroni's correction
+_MIN_GROUPS_PER_VALUE = 3
+_MAX_VALUES = 30  # in one rule
 _MAX_BINS = 10
 _GROUPS_PER_BIN = 10
 
@@ -25,7 +27,7 @@ class Shortcut:
     column: str
     label: str
     values: tuple[str, ...]
-    """The commonest first."""
+    """The most telling first."""
     share_of_label: float
     share_of_others: float
     example: str
@@ -67,29 +69,34 @@ def _gap(rule: Shortcut) -> float:
 def _rules(
     column: str, cells: Sequence[str], samples: Sequence[Sample], significance: float
 ) -> list[Shortcut]:
-    """A rule picks a photo if, without that photo, its value is commoner in the label than outside.
+    """For each label, the surest rule among its one, two, three… most telling values.
 
-    Leaving each out keeps a column of ids from predicting anything. The test is Fisher's.
+    The test is Fisher's, times the number of rules of that length that might have been chosen. So
+    a column of ids, which has a perfect rule for any labelling, predicts nothing.
     """
     values, value_of = _numbered(cells)
     labels, label_of = _numbered([sample.label for sample in samples])
     totals, n, rules = np.bincount(value_of), len(samples), []
+    common = np.flatnonzero(totals >= _MIN_GROUPS_PER_VALUE)
     for number, label in enumerate(labels):
         mine = label_of == number
         count = int(mine.sum())
         inside = np.bincount(value_of[mine], minlength=len(values))
-        outside = totals - inside
-        rate_inside = (inside[value_of] - mine) / np.maximum(count - mine, 1)
-        rate_outside = (outside[value_of] - ~mine) / np.maximum(n - count - ~mine, 1)
-        picked = rate_inside > rate_outside
-        hits, strays = picked & mine, picked & ~mine
-        shares = float(hits.sum() / count), float(strays.sum() / (n - count))
-        if shares[0] - shares[1] < _MIN_GAP:
-            continue
-        if hypergeom.sf(hits.sum() - 1, n, count, picked.sum()) < significance / len(labels):
-            telling = sorted(set(value_of[hits]), key=lambda value: (-inside[value], value))
-            named = tuple(values[value] or "(empty)" for value in telling)
-            rules.append(Shortcut(column, label, named, *shares, samples[hits.argmax()].image))
+        gaps = inside / count - (totals - inside) / (n - count)
+        telling = common[np.argsort(-gaps[common], kind="stable")][:_MAX_VALUES]
+        telling = telling[gaps[telling] > 0]
+        hits, picked = inside[telling].cumsum(), totals[telling].cumsum()
+        log_p = {
+            last: hypergeom.logsf(hits[last] - 1, n, count, picked[last])
+            + math.log(math.comb(len(common), last + 1) * min(len(common), _MAX_VALUES))
+            for last in np.flatnonzero(gaps[telling].cumsum() >= _MIN_GAP).tolist()
+        }
+        if log_p and min(log_p.values()) < math.log(significance / len(labels)):
+            last = min(log_p, key=log_p.__getitem__)
+            named = tuple(values[value] or "(empty)" for value in telling[: last + 1])
+            shares = float(hits[last] / count), float((picked[last] - hits[last]) / (n - count))
+            example = samples[(mine & (value_of == telling[0])).argmax()].image
+            rules.append(Shortcut(column, label, named, *shares, example))
     return rules
 
 
