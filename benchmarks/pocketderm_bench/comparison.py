@@ -25,7 +25,7 @@ from pocketderm_train.recipe_files import read_recipe, recipe_from
 from pocketderm_train.settings import read_toml
 from pocketderm_train.shelf import DEFAULT_SHELF
 from pocketderm_train.staging import staged
-from pocketderm_train.teaching import fetch_weights
+from pocketderm_train.weights import fetch_weights
 
 TABLE_FILE = "comparison.csv"
 

@@ -22,7 +22,7 @@ from pocketderm_train.recipe import Recipe
 from pocketderm_train.recipe_files import read_recipe
 from pocketderm_train.shelf import DEFAULT_SHELF
 from pocketderm_train.splits import folds as split_into_folds
-from pocketderm_train.teaching import fetch_weights
+from pocketderm_train.weights import fetch_weights
 
 
 class Options(TypedDict, total=False):

@@ -28,14 +28,14 @@ def check_network_name(name: str) -> str:
     return name
 
 
-def _config(name: str) -> PretrainedCfg:
+def config_of(name: str) -> PretrainedCfg:
     if name == alexnet.NAME:
         return PretrainedCfg(url=alexnet.WEIGHTS.url)
     return timm.get_pretrained_cfg(name) or PretrainedCfg()
 
 
 def create_network(name: str, input_size: int, classes: int, *, pretrained: bool) -> nn.Module:
-    config = _config(name)
+    config = config_of(name)
     sized: dict[str, Any] = {"img_size": input_size} if config.fixed_input_size else {}
     try:
         if name == alexnet.NAME:
@@ -55,7 +55,7 @@ class Backbone(nn.Module):
 
     def __init__(self, name: str, input_size: int, *, pretrained: bool) -> None:
         super().__init__()
-        config = _config(name)
+        config = config_of(name)
         self.network: Any = create_network(name, input_size, 0, pretrained=pretrained)
         self.register_buffer("mean", torch.tensor(config.mean))
         self.register_buffer("deviation", torch.tensor(config.std))

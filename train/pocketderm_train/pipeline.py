@@ -25,7 +25,8 @@ from pocketderm_train.recipe import Recipe
 from pocketderm_train.recipe_files import read_recipe
 from pocketderm_train.rounding import round_convolutions
 from pocketderm_train.shelf import DEFAULT_SHELF
-from pocketderm_train.teaching import Taught, fetch_weights, teach
+from pocketderm_train.teaching import Taught, teach
+from pocketderm_train.weights import fetch_weights
 
 _MIN_SIDE_SHARE = 0.6  # of the input size; a smaller photo is mostly interpolation
 

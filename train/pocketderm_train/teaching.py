@@ -13,7 +13,6 @@ from pocketderm_train.course import Course
 from pocketderm_train.faculty import Faculty
 from pocketderm_train.losses import Setting
 from pocketderm_train.machine import Machine
-from pocketderm_train.networks import create_network
 from pocketderm_train.objective import Objective
 from pocketderm_train.progress import say
 from pocketderm_train.recipe import ENSEMBLE, Recipe
@@ -30,13 +29,6 @@ class Taught(NamedTuple):
     history: loop.History
     teachers: dict[str, dict[str, float]]
     """Each fine-tuned teacher's figures on `val`."""
-
-
-def fetch_weights(recipe: Recipe) -> None:
-    """Download all pretrained weights now, so that a missing one stops nothing that has begun."""
-    for plan in (recipe.student, *recipe.teachers, *(m.student for m in recipe.members())):
-        if plan.pretrained and plan.network != ENSEMBLE:
-            create_network(plan.network, plan.input_size, 0, pretrained=True)
 
 
 def teach(
