@@ -36,7 +36,7 @@ class Exported:
 
 def export(
     source: str | Path,
-    out: Path,
+    out: str | Path,
     formats: Sequence[str] | None = None,
     precision: Precision = "int8-weights",
     *,
@@ -46,7 +46,7 @@ def export(
     """Convert, check, and only then move into `out`, each format and the test vectors."""
     if precision not in get_args(Precision):
         raise ExportError(f"no precision {precision!r}; choose from {get_args(Precision)}")
-    names = _convertible(formats)
+    out, names = Path(out), _convertible(formats)
     folder = _student_folder(source)
     student = CalibratedStudent.load(folder)
     dataset = _photos_at_hand(folder, data)
