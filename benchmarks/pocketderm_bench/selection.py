@@ -1,16 +1,16 @@
 """Which photos a report is about: never those that the model is known to have learned from."""
 
-import dataclasses
 import hashlib
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Literal, TypeAlias
 
 from pocketderm.folders import find_photos
 from pocketderm_train.dataset import KNOWN_SPLITS, Dataset, Sample
 from pocketderm_train.errors import DataError
+from pocketderm_train.samples import name_key
 
 Split: TypeAlias = Literal["test", "val", "all"]
 
@@ -39,7 +39,15 @@ def select(
     """`record` is the data as the model's run split it, where there is a run."""
     if split not in ("test", "val", "all"):
         raise DataError(f"the split to report on is test, val or all, not {split!r}")
-    samples, notes = _with_splits(data, split, record)
+    recorded, new, notes = _as_recorded(data, labels, record)
+    new, more_notes = _as_given(data, new, split)
+    notes += [*more_notes, *data.notes]
+    for reason, count in Counter(photo.reason for photo in data.left_out).items():
+        notes.append(f"Photos that are not used ({reason}): {count}.")
+    spelling = {name_key(label): label for label in labels}
+    samples = [
+        replace(s, label=spelling.get(name_key(s.label), s.label)) for s in (*recorded, *new)
+    ]
     # Choices are made on val, so a report on val leaves the unknown split unread.
     wanted = ("val",) if split == "val" else ("test", "unknown")
     chosen = [sample for sample in samples if sample.split in wanted]
@@ -71,48 +79,59 @@ def select(
     return Selection(Dataset(data.root, tuple(chosen)), tuple(kinds), tuple(notes))
 
 
-def _with_splits(
-    data: Dataset, split: Split, record: Dataset | None
-) -> tuple[list[Sample], list[str]]:
-    """The run's split holds for the photos that it recorded, and the data's for the others."""
-    twins = recorded_twins(data, record) if record else {}
-    unsplit = not any(sample.split in KNOWN_SPLITS for sample in data.samples)
-    # A new photo of a recorded patient goes where that patient went; training comes last, and wins.
-    by_learning = sorted(twins.items(), key=lambda pair: _LEARNED.get(pair[1].split, 0))
-    patients = {sample.group: twin for sample, twin in by_learning if sample.group}
-    samples, strangers, skipped = [], 0, 0
-    for sample in data.samples:
-        patient = patients.get(sample.group)
-        if twin := patient if patient and patient.split in _LEARNED else twins.get(sample):
-            sample = dataclasses.replace(sample, split=twin.split)
-            sample = dataclasses.replace(sample, group=(patient or twin).group)
-        elif sample.split != "unknown":
-            strangers += 1
-            if unsplit or split == "all":
-                sample = dataclasses.replace(sample, split="test")
-            skipped += not sample.split
-        samples.append(sample)
-
-    notes = []
-    if twins:
-        notes.append(f"{len(twins)} of the photos are the run's own, and keep its recorded split.")
-    if strangers and (unsplit or split == "all"):
-        which = f"the other {strangers}" if twins else "all its"
-        why = "The data has no splits" if unsplit else "The data's splits were set aside"
-        notes.append(f"{why}, so {which} photos count as test photos.")
-    if record and strangers:
-        notes.append(
-            f"{strangers} photos are not in the run's record. The figures hold only if none of "
-            "them is an altered copy of a training photo, or shows a training patient."
-        )
+def _as_recorded(
+    data: Dataset, labels: Sequence[str], record: Dataset | None
+) -> tuple[list[Sample], list[Sample], list[str]]:
+    """The photos that a run recorded, with its splits; those new to it; and notes on that."""
     if record is None:
-        notes.append(
+        note = (
             "A model file doesn't record its training photos. The figures hold only if it "
             "learned from none of these."
         )
-    if skipped:
-        notes.append(f"{skipped} photos have no split while others have one, and were not used.")
-    return samples, notes
+        return [], list(data.samples), [note]
+    twins = recorded_twins(data, record)
+    # Any photo of a patient whom the run learned from goes with them; `train` sorts last, and wins.
+    by_learning = sorted(twins.items(), key=lambda pair: _LEARNED.get(pair[1].split, 0))
+    patients = {s.group: twin for s, twin in by_learning if s.group and twin.split in _LEARNED}
+    recorded, new = [], []
+    for sample in data.samples:
+        if twin := twins.get(sample):
+            split = patients.get(sample.group, twin).split
+            # The run may have read the labels through a label map.
+            named = sample if name_key(sample.label) in map(name_key, labels) else twin
+            sample = replace(sample, label=named.label, condition=named.condition)
+            recorded.append(replace(sample, group=twin.group, split=split))
+        elif sample.group not in patients:
+            new.append(sample)
+
+    notes = []
+    if twins:
+        notes.append(f"{len(twins)} photos are the run's own, and keep its recorded split.")
+    if 2 * len(twins) > len(data.samples):
+        new = []  # It is the run's own data, and the run left these out, perhaps as leaks.
+    if unused := len(data.samples) - len(recorded) - len(new):
+        notes.append(
+            f"{unused} photos are not used: the run left them out, never had them, or learned "
+            "from their groups. Evaluate new photos as data of their own."
+        )
+    if new:
+        notes.append(
+            f"{len(new)} photos are not in the run's record. The figures hold only if none of "
+            "them is an altered copy of a training photo, or shows a training patient."
+        )
+    return recorded, new, notes
+
+
+def _as_given(data: Dataset, samples: list[Sample], split: Split) -> tuple[list[Sample], list[str]]:
+    """The data's own splits, for photos that no run has recorded."""
+    unsplit = not any(sample.split in KNOWN_SPLITS for sample in data.samples)
+    if samples and (unsplit or split == "all"):
+        why = "The data has no splits" if unsplit else "The data's splits were set aside"
+        tested = [s if s.split == "unknown" else replace(s, split="test") for s in samples]
+        return tested, [f"{why}, so {len(samples)} photos count as test photos."]
+    if skipped := sum(not sample.split for sample in samples):
+        return samples, [f"{skipped} photos have no split while others do, and are not used."]
+    return samples, []
 
 
 def recorded_twins(data: Dataset, record: Dataset) -> dict[Sample, Sample]:

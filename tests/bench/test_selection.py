@@ -29,7 +29,9 @@ def record(tmp_path):
 @pytest.mark.parametrize("claimed", ["", "test"])
 @pytest.mark.parametrize("split", ["test", "all"])
 def test_a_runs_split_overrides_the_datas(record, claimed, split):
-    assert chosen(dataset(record.root, dict.fromkeys("123456", claimed)), record, split) == "456"
+    assert chosen(dataset(record.root, dict.fromkeys("123456", claimed)), record, split) == "45"
+    # 6 is one that the run left out. Among photos that are mostly new to the run, it is new too.
+    assert chosen(dataset(record.root, dict.fromkeys("14678", claimed)), record, split) == "4678"
 
 
 def test_copied_renamed_or_moved_training_photos_are_still_known(record, tmp_path):
@@ -48,10 +50,17 @@ def test_other_photos_of_the_same_names_are_not_the_runs(record, tmp_path):
 
 
 def test_a_training_patients_other_photos_are_left_out(record):
-    data = dataset(record.root, dict.fromkeys("14567", ""))
-    patients = zip(data.samples, "ppqpq", strict=True)
+    data = dataset(record.root, dict.fromkeys("1456789", ""))
+    patients = zip(data.samples, "ppqpqrr", strict=True)
     grouped = tuple(dataclasses.replace(sample, group=group) for sample, group in patients)
-    assert chosen(Dataset(data.root, grouped), record) == "57"
+    assert chosen(Dataset(data.root, grouped), record) == "5789"
+
+
+def test_a_known_class_is_not_taken_for_unknown_by_its_spelling_or_a_label_map(record):
+    for label, source in (("A ", None), ("a finer name", record)):
+        selection = select(dataset(record.root, RECORDED, label), ["a"], "test", source, {})
+        assert [sample.label for sample in selection.dataset.samples] == ["a", "a"]
+        assert selection.kinds == ("", "")
 
 
 def test_splits(tmp_path):
@@ -62,7 +71,7 @@ def test_splits(tmp_path):
 
 
 def test_data_without_splits_or_with_strange_labels_says_so(tmp_path):
-    selection = select(dataset(tmp_path, {"1": "", "2": ""}, "A"), ["a"], "test", None, {})
+    selection = select(dataset(tmp_path, {"1": "", "2": ""}, "B"), ["a"], "test", None, {})
     assert selection.kinds == ("conditions", "conditions")
-    for words in ("has no splits", "unknown conditions: A.", "no patients", "training photos"):
+    for words in ("has no splits", "unknown conditions: B.", "no patients", "training photos"):
         assert words in " ".join(selection.notes)
