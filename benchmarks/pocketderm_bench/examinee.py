@@ -18,8 +18,6 @@ from pocketderm.photo import Photo
 from pocketderm.result import name_outputs
 from pocketderm.silence import silenced
 from pocketderm_bench.answers import Answers
-from pocketderm_train.calibrated import STUDENT_FILE, CalibratedStudent
-from pocketderm_train.run import is_run
 
 ModelName: TypeAlias = str | os.PathLike[str]
 """A .tflite or .onnx file, a run's folder, or (as a string) a bundled model's name."""
@@ -65,13 +63,14 @@ def open_model(model: ModelName) -> Examinee:
 
 
 def _open_run(folder: Path) -> Examinee:
+    # Here, since loading timm takes longer than judging 1,000 photos with a file.
+    from pocketderm_train.calibrated import STUDENT_FILE, CalibratedStudent
+    from pocketderm_train.run import is_run
+
     if not is_run(folder):
         raise ModelError(f"{folder}: not a run; name a run's folder, or a .tflite or .onnx file")
     student = CalibratedStudent.load(folder)
-    return Examinee(student.description, folder / STUDENT_FILE, folder, folder, _batched(student))
 
-
-def _batched(student: CalibratedStudent) -> Callable[[Sequence[Photo]], list[Result]]:
     def judge(photos: Sequence[Photo]) -> list[Result]:
         outputs = student.run(np.stack([photo.pixels for photo in photos]))
         return [
@@ -79,4 +78,4 @@ def _batched(student: CalibratedStudent) -> Callable[[Sequence[Photo]], list[Res
             for row, photo in enumerate(photos)
         ]
 
-    return judge
+    return Examinee(student.description, folder / STUDENT_FILE, folder, folder, judge)

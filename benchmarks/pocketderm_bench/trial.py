@@ -1,4 +1,7 @@
-"""One model on one set of photos: its inputs checked first, and then the slow work."""
+"""One model on one set of photos: its inputs checked first, and then the slow work.
+
+What loads a network's code is imported where it is used, as an exported file doesn't need it.
+"""
 
 import dataclasses
 import json
@@ -17,11 +20,9 @@ from pocketderm_bench.inference import answer_clean, answer_corrupted
 from pocketderm_bench.metrics import Scores
 from pocketderm_bench.outcomes import Corrupted, Identity, Outcomes
 from pocketderm_bench.selection import KNOWN, Split, recorded_twins, select
-from pocketderm_train.calibrated import CalibratedStudent
 from pocketderm_train.classes import subsets_of
 from pocketderm_train.dataset import Dataset, read_dataset
 from pocketderm_train.errors import DataError
-from pocketderm_train.run import dataset_of
 
 Location: TypeAlias = str | os.PathLike[str]
 
@@ -46,7 +47,7 @@ class Trial:
             raise PocketdermError("--run is for an exported file: a run has its own record")
         self.run = self.model.run or run
         self.data = data if isinstance(data, Dataset) else read_dataset(Path(data))
-        self.record = dataset_of(self.run) if self.run else None
+        self.record = _record(self.run) if self.run else None
         labels = self.model.description.labels
         self.selection = select(self.data, labels, split, self.record, unknown or {})
         self.training = self._training_photos() if scorers else None
@@ -76,7 +77,7 @@ class Trial:
                 f"Too few photos calibrated {', '.join(thin)} for a coverage guarantee of its own."
             )
         if self.run and not self.model.run:
-            source = CalibratedStudent.load(self.run).description.model_id
+            source = open_model(self.run).description.model_id
             if source != description.model_id:
                 notes.append(
                     f"The split is that of a run whose model is {source}, and this file's is "
@@ -135,10 +136,17 @@ class Trial:
         if not (self.training and self.model.folder):
             return {}
         from pocketderm_bench.scorers import score_photos  # only in the `bench` extra
+        from pocketderm_train.calibrated import CalibratedStudent
 
         student = CalibratedStudent.load(self.model.folder)
         scores = score_photos(student, self.training, dataset.paths(dataset.samples))
         return {name: np.where(np.isfinite(v), v, np.inf) for name, v in scores.items()}
+
+
+def _record(run: Path) -> Dataset:
+    from pocketderm_train.run import dataset_of
+
+    return dataset_of(run)
 
 
 def _open_reference(name: ModelName, known: Dataset) -> Examinee:
@@ -146,7 +154,7 @@ def _open_reference(name: ModelName, known: Dataset) -> Examinee:
     if missing := {sample.label for sample in known.samples} - set(reference.description.labels):
         raise ModelError(f"the reference {name} has no label {min(missing)!r}: name another")
     if reference.run:
-        twins = recorded_twins(known, dataset_of(reference.run)).values()
+        twins = recorded_twins(known, _record(reference.run)).values()
         if learned := sum(twin.split == "train" for twin in twins):
             raise DataError(
                 f"the reference {name} was trained on {learned} of these photos: "
