@@ -48,6 +48,8 @@ def select(
     samples = [
         replace(s, label=spelling.get(name_key(s.label), s.label)) for s in (*recorded, *new)
     ]
+    order = {sample.image: row for row, sample in enumerate(data.samples)}
+    samples.sort(key=lambda sample: order[sample.image])  # so that any two models' rows pair up
     # Choices are made on val, so a report on val leaves the unknown split unread.
     wanted = ("val",) if split == "val" else ("test", "unknown")
     chosen = [sample for sample in samples if sample.split in wanted]
