@@ -115,7 +115,8 @@ def compare(
 
     def judge(name: str) -> Outcomes:
         say(f"Evaluating {name}")
-        references = folders.get(str(reference)) or [reference] * len(datasets)
+        references: Sequence[str | Path | None] = [reference] * len(datasets)
+        references = folders.get(str(reference), references)
         folds = [
             measure(
                 folder,

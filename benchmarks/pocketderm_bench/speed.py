@@ -14,6 +14,7 @@ from pocketderm.engines import MODULES, EngineName, engine_for
 from pocketderm.photo import read_photo
 from pocketderm.silence import silenced
 from pocketderm_bench.cold_start import cold_start, peak_memory, predict_command
+from pocketderm_bench.opencv import require_opencv
 from pocketderm_bench.timing import interleaved
 from pocketderm_export.drawings import draw_skin
 
@@ -37,6 +38,7 @@ def measure_speed(
     description, engine = loaded.description, engine_for(loaded.path.read_bytes())
     peers: Mapping[str, Callable[[Path], object]] = {}
     if with_peers:
+        require_opencv()
         from pocketderm_bench.peers import build_peers  # only this needs PyTorch
 
         peers = build_peers(description, threads)

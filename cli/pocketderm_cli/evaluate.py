@@ -8,23 +8,13 @@ import click
 from click.core import ParameterSource
 
 from pocketderm_cli.data_options import DataOptions, data_options
-from pocketderm_cli.options import EXISTING_FOLDER, FOLDER
+from pocketderm_cli.options import EXISTING_FOLDER, FOLDER, unknown_option
 from pocketderm_cli.terminal import complain, needing, print_table, printable
 
 if TYPE_CHECKING:
     from pocketderm_bench.intervals import Tree
 
 _FOR_CORRUPTIONS = ("reference", "sample_size", "cache_dir", "cache_gb")
-
-
-def _kinds(ctx: click.Context, option: click.Parameter, given: tuple[str, ...]) -> dict[str, Path]:
-    kinds = {}
-    for text in given:
-        name, _, folder = text.partition("=")
-        if not (name and folder) or name in kinds:
-            raise click.BadParameter(f"{text!r} is not NAME=DIR with a name of its own")
-        kinds[name] = Path(EXISTING_FOLDER.convert(Path(folder).expanduser(), option, ctx))
-    return kinds
 
 
 @click.command()
@@ -39,13 +29,7 @@ def _kinds(ctx: click.Context, option: click.Parameter, given: tuple[str, ...]) 
     help="val leaves test and unknown unread; all is for data that the model has never seen.",
 )
 @click.option("--run", type=EXISTING_FOLDER, help="The run that a file came from, for its split.")
-@click.option(
-    "--unknown",
-    multiple=True,
-    metavar="NAME=DIR",
-    callback=_kinds,
-    help="Another kind of photo that the model should reject.",
-)
+@unknown_option
 @click.option(
     "--matched-as", multiple=True, metavar="A,B", help="Count matches to these labels together."
 )

@@ -22,7 +22,8 @@ class AlexNet(nn.Module):
 
     def forward_head(self, x: Tensor, pre_logits: bool = False) -> Tensor:
         x = self.hidden(x)
-        return x if pre_logits else self.classifier(x)
+        output: Tensor = x if pre_logits else self.classifier(x)
+        return output
 
     def forward(self, x: Tensor) -> Tensor:
         return self.forward_head(self.forward_features(x))

@@ -1,7 +1,7 @@
 """Training batches. Each depends on the seed and its step alone, whoever prepares it."""
 
 import math
-from typing import NamedTuple, Self
+from typing import NamedTuple
 
 import torch
 from torch import Tensor
@@ -31,8 +31,8 @@ class Batch(NamedTuple):
     teacher_features: Tensor | None = None
     teacher_map: Tensor | None = None
 
-    def to(self, device: torch.device) -> Self:
-        return self._make(None if part is None else part.to(device) for part in self)
+    def to(self, device: torch.device) -> "Batch":
+        return Batch._make(None if part is None else part.to(device) for part in self)
 
 
 class Batches(Dataset[Batch]):

@@ -67,7 +67,8 @@ class Learner:
         self._scaler.step(optimiser)
 
     def state(self) -> list[dict[str, Any]]:
-        return [part.state_dict() for part in (self._modules, self._scaler, *self._optimisers)]
+        optimisers = [optimiser.state_dict() for optimiser in self._optimisers]
+        return [self._modules.state_dict(), self._scaler.state_dict(), *optimisers]
 
     def restore(self, state: list[dict[str, Any]]) -> None:
         modules, scaler, *optimisers = state

@@ -4,14 +4,15 @@ import huggingface_hub
 
 from pocketderm_train.errors import RecipeError
 from pocketderm_train.networks import config_of, create_network
-from pocketderm_train.recipe import ENSEMBLE, Recipe
+from pocketderm_train.recipe import ENSEMBLE, Recipe, StudentRecipe, TeacherRecipe
 
 _FILES = ("model.safetensors", "pytorch_model.bin")
 
 
 def fetch_weights(recipe: Recipe) -> None:
     """Download what is not in the cache. Without a network, name all that is missing at once."""
-    plans = [recipe.student, *recipe.teachers, *(member.student for member in recipe.members())]
+    plans: list[StudentRecipe | TeacherRecipe] = [recipe.student, *recipe.teachers]
+    plans += [member.student for member in recipe.members()]
     sizes = {p.network: p.input_size for p in plans if p.pretrained and p.network != ENSEMBLE}
     missing = [name for name in sizes if not _is_cached(name)]
     if on_hub := [repository for name in missing if (repository := config_of(name).hf_hub_id)]:
