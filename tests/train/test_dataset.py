@@ -135,11 +135,11 @@ class TestTables:
 
     @pytest.mark.parametrize(
         ("cells", "expected"),
-        [("1;2,0;FST3;Type iv;-1;", ["I", "II", "III", "IV", "", ""]), ("2;9", ["2", "9"])],
+        [("1;2,0;FST3;Type iv;-1;2/3", ["I", "II", "III", "IV", "", "2/3"]), ("2;9", ["2", "9"])],
     )
     def test_skin_types(self, tmp_path, cells, expected):
         rows = "".join(f"\n{n};a;{cell}" for n, cell in enumerate(cells.split(";")))
-        samples = read(tmp_path, f"image;label;Fitzpatrick{rows}").samples
+        samples = read(tmp_path, f"image;label;Fitzpatrick{rows}\nTotal;;8").samples
         assert [sample.columns["skin_type"] for sample in samples] == expected
 
     def test_photos_with_no_label_or_no_row_are_named(self, tmp_path):

@@ -53,7 +53,8 @@ def samples_of(
     roles = find_columns(table, named)
     used = {name for role, name in roles.items() if role != "skin_type"}
     skin_column = roles.get("skin_type")
-    skin_types = _skin_types(row.cells[skin_column] for row in table.rows if skin_column)
+    labelled = [row for row in table.rows if row.cells.get(roles["label"], FOLDER)]  # no totals
+    skin_types = _skin_types(row.cells[skin_column] for row in labelled if skin_column)
     groupings = [roles["group"]] if named.get("group") else finer_groups(table, roles)
     samples, unlabelled = [], []
     for row in table.rows:
@@ -101,6 +102,5 @@ def _skin_types(cells: Iterable[str]) -> dict[str, str]:
         for spelling in (str(number), numeral.lower())
     } | dict.fromkeys(_NO_SKIN_TYPE, "")
     keys = {cell: re.sub(r"^(fst|type)|[.,]0$", "", name_key(cell)) for cell in set(cells)}
-    if all(key in numerals for key in keys.values()):
-        return {cell: numerals[key] for cell, key in keys.items()}
-    return {cell: cell for cell in keys}
+    monk_scale = any(key in ("7", "8", "9", "10") for key in keys.values())
+    return {cell: cell if monk_scale else numerals.get(key, cell) for cell, key in keys.items()}
