@@ -6,6 +6,7 @@ python benchmarks/audit_scale.py EMPTY_FOLDER
 import os
 import subprocess
 import sys
+from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
 
 import numpy as np
@@ -44,11 +45,15 @@ def measure(*arguments: str) -> str:
     return f"{used.ru_utime + used.ru_stime:.1f} CPU s, {peak / 1e6:.0f} MB"
 
 
-for count, size in SETS:
-    folder = Path(sys.argv[1]) / f"{count}-at-{size[0]}"
-    if not folder.exists():
-        generate(folder, count, size)
-    weight = sum(file.stat().st_size for file in folder.rglob("*.jpg")) / count / 1e3
-    for job, arguments in JOBS.items():
-        cost = measure(*arguments, str(folder))
-        print(f"{count} photos of {size[0]}×{size[1]}, {weight:.0f} kB: {job}: {cost}", flush=True)
+if __name__ == "__main__":
+    for count, size in SETS:
+        folder = Path(sys.argv[1]) / f"{count}-at-{size[0]}"
+        if not folder.exists():
+            with ProcessPoolExecutor(1) as apart:  # a child's peak memory starts at its parent's
+                apart.submit(generate, folder, count, size).result()
+        weight = sum(file.stat().st_size for file in folder.rglob("*.jpg")) / count / 1e3
+        for job, arguments in JOBS.items():
+            cost = measure(*arguments, str(folder))
+            print(
+                f"{count} photos of {size[0]}×{size[1]}, {weight:.0f} kB: {job}: {cost}", flush=True
+            )
