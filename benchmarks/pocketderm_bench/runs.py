@@ -12,11 +12,10 @@ from pocketderm_bench.report import build_report
 from pocketderm_bench.selection import Split
 from pocketderm_train import pipeline, run
 from pocketderm_train.about import About
-from pocketderm_train.audit import examine
+from pocketderm_train.audit import audit
 from pocketderm_train.dataset import Dataset, read_dataset
 from pocketderm_train.errors import RunError
 from pocketderm_train.machine import once
-from pocketderm_train.pixel_cache import survey_photos
 from pocketderm_train.progress import say
 from pocketderm_train.recipe import Recipe
 from pocketderm_train.recipe_files import read_recipe
@@ -77,14 +76,8 @@ def splittings(
         return [dataset]
 
     def audited() -> list[Dataset]:
-        found = examine(
-            dataset,
-            survey_photos(list(dict.fromkeys(dataset.paths(dataset.samples))), 160),
-            seed,
-            0.9,
-        )
-        for line in found.lines():
-            say(line)
+        found = audit(dataset, seed=seed)
+        say("\n".join(found.lines()))
         return split_into_folds(found.dataset, folds, seed)
 
     return once(audited, device)

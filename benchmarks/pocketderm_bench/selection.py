@@ -1,5 +1,6 @@
 """Which photos a report is about: never those that the model is known to have learned from."""
 
+import dataclasses
 import hashlib
 from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
@@ -8,9 +9,10 @@ from pathlib import Path
 from typing import Literal, TypeAlias
 
 from pocketderm.folders import find_photos
+from pocketderm_train.audit import audit
 from pocketderm_train.dataset import KNOWN_SPLITS, Dataset, Sample
 from pocketderm_train.errors import DataError
-from pocketderm_train.samples import name_key
+from pocketderm_train.samples import Reason, name_key
 
 Split: TypeAlias = Literal["test", "val", "all"]
 
@@ -122,6 +124,15 @@ def _as_recorded(
             "them is an altered copy of a training photo, or shows a training patient."
         )
     return recorded, new, notes
+
+
+def without_leaks(data: Dataset) -> Dataset:
+    """For data that gives its own splits: leave out what `train` would, lest it flatter."""
+    placed = Dataset(data.root, tuple(sample for sample in data.samples if sample.split))
+    found = [p for p in audit(placed).left_out if p.reason in (Reason.LEAK, Reason.CONFLICT)]
+    dropped = {photo.image for photo in found}
+    kept = tuple(sample for sample in data.samples if sample.image not in dropped)
+    return dataclasses.replace(data, samples=kept, left_out=(*data.left_out, *found))
 
 
 def _as_given(data: Dataset, samples: list[Sample], split: Split) -> tuple[list[Sample], list[str]]:

@@ -19,7 +19,7 @@ from pocketderm_bench.examinee import Examinee, ModelName, open_model
 from pocketderm_bench.inference import answer_clean, answer_corrupted
 from pocketderm_bench.metrics import Scores
 from pocketderm_bench.outcomes import Corrupted, Identity, Outcomes
-from pocketderm_bench.selection import KNOWN, Split, recorded_twins, select
+from pocketderm_bench.selection import KNOWN, Split, recorded_twins, select, without_leaks
 from pocketderm_train.classes import subsets_of
 from pocketderm_train.dataset import Dataset, read_dataset
 from pocketderm_train.errors import DataError
@@ -48,6 +48,8 @@ class Trial:
         self.run = self.model.run or run
         self.data = data if isinstance(data, Dataset) else read_dataset(Path(data))
         self.record = _record(self.run) if self.run else None
+        if not self.record and split != "all" and self.data.split("train"):
+            self.data = without_leaks(self.data)
         labels = self.model.description.labels
         self.selection = select(self.data, labels, split, self.record, unknown or {})
         self.training = self._training_photos() if scorers else None

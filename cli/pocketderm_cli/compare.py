@@ -50,7 +50,7 @@ def compare(
     with needing("bench"):
         from pocketderm_bench import comparison
         from pocketderm_train.dataset import read_dataset
-        from pocketderm_train.machine import is_leader
+        from pocketderm_train.progress import is_leader
 
         given = {name: options.pop(name) for name in ("folds", "corruptions", "scorers")}
         study = comparison.read_study(recipes, small=small, settings=settings)

@@ -39,7 +39,7 @@ def train(
         from pocketderm_bench import runs
         from pocketderm_train.about import read_about
         from pocketderm_train.dataset import read_dataset
-        from pocketderm_train.machine import is_leader
+        from pocketderm_train.progress import is_leader
         from pocketderm_train.recipe_files import read_recipe
 
     chosen = read_recipe(recipe, small=small, settings=settings)

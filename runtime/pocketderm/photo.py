@@ -44,7 +44,7 @@ class Photo:
 def read_photo(source: PhotoSource, side: int) -> Photo:
     """Decode, flatten, resize to `side`×`side`, convert to sRGB and turn upright."""
     if not isinstance(source, str | os.PathLike):
-        return _prepare(_decode_source(source, side), side)
+        return prepare(_decode_source(source, side), side)
     try:
         with Path(source).open("rb") as file:
             check_file_size(os.fstat(file.fileno()).st_size)
@@ -93,7 +93,8 @@ def _read_to_limit(file: IO[bytes]) -> bytes:
     return b"".join(chunks)
 
 
-def _prepare(decoded: Decoded, side: int) -> Photo:
+def prepare(decoded: Decoded, side: int) -> Photo:
+    """All of `read_photo` but the decoding."""
     width, height = decoded.size
     if not width or not height:
         raise PhotoError("the picture has no pixels")

@@ -7,6 +7,7 @@ import tracemalloc
 import numpy as np
 import pytest
 from click.testing import CliRunner
+from PIL import Image
 from sklearn.metrics import accuracy_score, roc_auc_score
 
 from pocketderm import PocketdermError
@@ -206,3 +207,13 @@ def test_wrong_usage(data, tmp_path, arguments):
     done = command("rash", data, "--out", tmp_path, *arguments)
     assert done.exit_code == 2
     assert arguments[0] in done.stderr
+
+
+def test_a_mirrored_training_photo_is_no_test_photo_for_a_model_file(data, tmp_path):
+    for n in range(6):
+        shutil.copy(data / f"{n}.jpg", tmp_path)
+    Image.open(data / "0.jpg").transpose(Image.Transpose.FLIP_LEFT_RIGHT).save(tmp_path / "6.jpg")
+    samples = [Sample(f"{n}.jpg", "acne", split="train" if n < 3 else "test") for n in range(7)]
+    outcomes = measure("rash", Dataset(tmp_path, tuple(samples)))
+    assert [sample.image for sample in outcomes.dataset.samples] == ["3.jpg", "4.jpg", "5.jpg"]
+    assert any("leak between splits" in note for note in outcomes.notes)

@@ -20,7 +20,7 @@ _MAX_NAMED = 10
 
 
 def audit(
-    data: str | os.PathLike[str],
+    data: str | os.PathLike[str] | Dataset,
     layout: Layout | None = None,
     *,
     seed: int = 0,
@@ -31,7 +31,7 @@ def audit(
 
     `seed`, `side` and `coverage` are a recipe's seed, input size and coverage.
     """
-    dataset = read_dataset(data, layout)
+    dataset = data if isinstance(data, Dataset) else read_dataset(data, layout)
     paths = list(dict.fromkeys(dataset.paths(dataset.samples)))
     return examine(dataset, survey_photos(paths, side), seed, coverage)
 

@@ -92,8 +92,3 @@ def once(work: Callable[[], T], device: str | None) -> T:
     """`Machine.once`, for work between runs."""
     with claim_machine(device) as machine:
         return machine.once(work)
-
-
-def is_leader() -> bool:
-    """Under torchrun, only the first process writes and speaks."""
-    return os.environ.get("RANK", "0") == "0"

@@ -13,7 +13,7 @@ import numpy as np
 
 from pocketderm import PhotoError
 from pocketderm.decoding import check_file_size, decode
-from pocketderm.photo import Photo, Pixels, _prepare
+from pocketderm.photo import Photo, Pixels, prepare
 from pocketderm_train.copies import thumbnails_of
 from pocketderm_train.progress import track
 
@@ -147,5 +147,5 @@ def _read(path: Path, sides: Sequence[int]) -> list[Photo]:
     for side in sides:
         if decoded.reduction > 1 and min(decoded.image.size) < side:
             decoded = decode(data, side)
-        photos.append(_prepare(decoded, side))
+        photos.append(prepare(decoded, side))
     return photos

@@ -1,5 +1,6 @@
 """Progress with time left, on standard error: a bar in a terminal, plain lines in a log."""
 
+import os
 import time
 from collections.abc import Iterable, Iterator
 from datetime import timedelta
@@ -8,11 +9,15 @@ from typing import TypeVar
 from rich import progress
 from rich.console import Console
 
-from pocketderm_train.machine import is_leader
-
 T = TypeVar("T")
 
 _SECONDS_BETWEEN_LINES = 20
+
+
+def is_leader() -> bool:
+    """Under torchrun, only the first process writes and speaks."""
+    return os.environ.get("RANK", "0") == "0"
+
 
 _console = Console(
     stderr=True,

@@ -1,11 +1,12 @@
-"""The audit's CPU time and peak memory, on generated photos. Linux and macOS only.
+"""CPU time and peak memory of `audit`, and of `train` for one epoch. Linux and macOS only.
 
-python benchmarks/audit_scale.py EMPTY_FOLDER
+python benchmarks/scale.py EMPTY_FOLDER
 """
 
 import os
 import subprocess
 import sys
+import tempfile
 from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
 
@@ -13,15 +14,11 @@ import numpy as np
 from PIL import Image
 
 SETS = ((3_000, (128, 96)), (30_000, (128, 96)), (30, (4032, 3024)), (120, (4032, 3024)))
-PREPARE = """
-import sys, tempfile
-from pathlib import Path
-from pocketderm_train.dataset import read_dataset
-from pocketderm_train.photos import prepare_photos
-with tempfile.TemporaryDirectory(dir=Path(sys.argv[1]).parent) as cache:
-    prepare_photos(read_dataset(sys.argv[1]), None, 160, 0, Path(cache)).for_cropping(Path(cache))
-"""
-JOBS = {"audit": ("-m", "pocketderm_cli", "audit"), "train's preparation": ("-c", PREPARE)}
+ONE_EPOCH = (
+    "schedule.epochs=1",
+    "student={network='mobilenetv3_small_050', input_size=96, pretrained=false}",
+    "teachers=[{network='test_vit', input_size=96, pretrained=false}]",
+)
 
 
 def generate(folder: Path, count: int, size: tuple[int, int]) -> None:
@@ -37,10 +34,11 @@ def generate(folder: Path, count: int, size: tuple[int, int]) -> None:
 
 def measure(*arguments: str) -> str:
     quiet = subprocess.DEVNULL
-    process = subprocess.Popen([sys.executable, *arguments], stdout=quiet, stderr=quiet)
+    command = [sys.executable, "-m", "pocketderm_cli", *arguments]
+    process = subprocess.Popen(command, stdout=quiet, stderr=quiet)
     _, status, used = os.wait4(process.pid, 0)
     if status:
-        raise SystemExit(f"failed: python {' '.join(arguments)}")
+        raise SystemExit(f"failed: pocketderm {' '.join(arguments)}")
     peak = used.ru_maxrss * (1 if sys.platform == "darwin" else 1024)
     return f"{used.ru_utime + used.ru_stime:.1f} CPU s, {peak / 1e6:.0f} MB"
 
@@ -52,8 +50,8 @@ if __name__ == "__main__":
             with ProcessPoolExecutor(1) as apart:  # a child's peak memory starts at its parent's
                 apart.submit(generate, folder, count, size).result()
         weight = sum(file.stat().st_size for file in folder.rglob("*.jpg")) / count / 1e3
-        for job, arguments in JOBS.items():
-            cost = measure(*arguments, str(folder))
-            print(
-                f"{count} photos of {size[0]}×{size[1]}, {weight:.0f} kB: {job}: {cost}", flush=True
-            )
+        print(f"{count} photos of {size[0]}×{size[1]}, {weight:.0f} kB")
+        print("  audit:", measure("audit", str(folder)), flush=True)
+        with tempfile.TemporaryDirectory(dir=folder.parent) as runs:
+            options = [f"--out={runs}/run", *(f"--set={setting}" for setting in ONE_EPOCH)]
+            print("  train:", measure("train", str(folder), *options), flush=True)
