@@ -1,0 +1,6 @@
+<?xml version="1.0" encoding="utf-8"?>
+<selector xmlns:android="http://schemas.android.com/apk/res/android">
+    <item android:drawable="@drawable/card_chosen" android:state_checked="true" />
+    <item android:drawable="@drawable/card_chosen" android:state_focused="true" />
+    <item android:drawable="@drawable/card" />
+</selector>
