@@ -125,6 +125,16 @@ class DecodingTest : LibraryTest() {
     }
 
     @Test
+    fun `the second look at a grey JPEG refuses no real one`() {
+        val files = listOf("formats/phone", "formats/colour", "formats/modes", "rash/images")
+            .flatMap { realPhotos(it).listFiles()!!.sorted().take(100) }
+            .map(File::readBytes)
+        val unmarked = files.filter { it.isJpeg }.mapNotNull(::withoutEndMarker)
+        assertTrue(unmarked.size > 100)
+        for (file in unmarked) assertEquals(3, PhotoFile(file).prepare(1).pixels.size)
+    }
+
+    @Test
     fun `a PNG's gamma is ignored, as it was in training`() {
         val file = draw("a.png", 300, 200)
         val gamma = ByteBuffer.allocate(16).putInt(4).put("gAMA".toByteArray()).putInt(100_000)
