@@ -50,8 +50,7 @@ private fun decodePng(file: ByteArray, chooseSize: ImageDecoder.(Size) -> Unit):
     val plain = plainPng(file)
     val stored = runDecoder(plain, chooseSize)
     val orientation = if (plain === file) Orientation.NORMAL else Orientation.of(file)
-    val size = with(stored.size) { if (orientation.swapsSides) Size(height, width) else this }
-    return Decoded(orientation.upright(stored.bitmap), size)
+    return Decoded(orientation.upright(stored.bitmap), orientation.upright(stored.size))
 }
 
 private fun decodeJpeg(file: ByteArray, chooseSize: ImageDecoder.(Size) -> Unit): Decoded {

@@ -3,6 +3,7 @@ package org.pocketderm
 import android.graphics.Bitmap
 import android.graphics.Matrix
 import android.media.ExifInterface
+import android.util.Size
 import java.io.IOException
 
 /** What makes a stored picture upright: a turn clockwise, then a mirror. In EXIF's order. */
@@ -16,11 +17,17 @@ internal enum class Orientation(private val degrees: Int, private val mirrored: 
     TRANSVERSE(270, true),
     ROTATE_270(270, false);
 
-    val swapsSides get() = degrees % 180 != 0
-
     /** Whether the last stored row or column comes to the upright picture's left, or top. */
     val endsAtLeft get() = (degrees == 90 || degrees == 180) != mirrored
     val endsAtTop get() = degrees >= 180
+
+    fun upright(stored: Size) = if (degrees % 180 ==
+        0
+    ) {
+        stored
+    } else {
+        Size(stored.height, stored.width)
+    }
 
     /** Uses [stored] up. */
     fun upright(stored: Bitmap): Bitmap {

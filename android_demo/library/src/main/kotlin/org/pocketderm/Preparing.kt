@@ -4,17 +4,23 @@ import android.graphics.Bitmap
 
 /** A photo's file to the upright sRGB square that a model takes. */
 internal fun PhotoFile.prepare(side: Int): Photo {
-    val decoded = decode(bytes) { size -> setTargetSampleSize(reduction(bytes, size, side)) }
-    val (bitmap, size) = decoded.bitmap to decoded.size
+    val orientation by lazy { Orientation.of(bytes) }
+    val odd = storedSize(bytes)
+        ?.takeIf { (it.width % 2 == 1 || it.height % 2 == 1) && reduction(bytes, it, side) == 2 }
+    val decoded = decode(if (odd == null) bytes else withEvenSides(bytes)) { size ->
+        setTargetSampleSize(reduction(bytes, odd ?: size, side))
+    }
+    val bitmap = decoded.bitmap
+    val size = odd?.let { orientation.upright(it) } ?: decoded.size
+
+    // A reduced JPEG's last row and column are partly padding, which the spans leave out.
+    fun span(full: Int, reduced: Int, endsFirst: () -> Boolean): Span {
+        val length = full.toDouble() / reduction(bytes, size, side)
+        val padding = reduced - length
+        if (!bytes.isJpeg || padding <= 0) return Span(0.0, reduced.toDouble())
+        return Span(if (endsFirst()) padding else 0.0, length)
+    }
     try {
-        // A reduced JPEG's last row and column are partly padding, which the spans leave out.
-        val orientation by lazy { Orientation.of(bytes) }
-        fun span(full: Int, reduced: Int, endsFirst: () -> Boolean): Span {
-            val length = full.toDouble() / reduction(bytes, size, side)
-            val padding = reduced - length
-            if (!bytes.isJpeg || padding <= 0) return Span(0.0, reduced.toDouble())
-            return Span(if (endsFirst()) padding else 0.0, length)
-        }
         val across = span(size.width, bitmap.width) { orientation.endsAtLeft }
         val down = span(size.height, bitmap.height) { orientation.endsAtTop }
         val pixels = withinMemory { BitmapPicture(bitmap).resize(side, across, down) }

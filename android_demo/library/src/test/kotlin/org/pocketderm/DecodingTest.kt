@@ -40,6 +40,19 @@ class DecodingTest : LibraryTest() {
     }
 
     @Test
+    fun `a JPEG of any size and orientation lines up with Python's`() {
+        val random = Random(0)
+        val side = 32
+        repeat(100) {
+            val (width, height) = List(2) { random.nextInt(2 * side, 16 * side) }
+            val file = draw("a.jpg", width, height, orientation = random.nextInt(1, 9))
+            val photo = PhotoFile.read(file).prepare(side)
+            assertEquals(width to height, photo.width to photo.height)
+            assertTrue("$width×$height", gaps(Python.pixels(file, side), photo.pixels).max() <= 1)
+        }
+    }
+
+    @Test
     fun `a PNG and a WebP are turned upright too`() {
         for (format in listOf("png", "webp")) {
             for (orientation in 1..8) {
@@ -97,8 +110,8 @@ class DecodingTest : LibraryTest() {
         val random = Random(0)
         for (format in listOf("jpg", "png", "webp", "gif", "bmp")) {
             val whole = draw("a.$format", 640, 480).readBytes()
-            repeat(20) {
-                val cut = whole.copyOf(random.nextInt(12, whole.size * 99 / 100))
+            val lengths = List(20) { random.nextInt(12, whole.size * 99 / 100) } + (12..200 step 9)
+            for (cut in lengths.map(whole::copyOf)) {
                 assertRefused(Reason.DAMAGED, "cut short") { model.predict(cut) }
             }
         }
@@ -157,7 +170,7 @@ class DecodingTest : LibraryTest() {
             List(40) {
                 val garbled = whole.clone()
                 repeat(3) { garbled[random.nextInt(400)] = random.nextInt().toByte() }
-                runCatching { PhotoFile(garbled).prepare(8) }.exceptionOrNull()?.javaClass
+                runCatching { PhotoFile(garbled).prepare(12) }.exceptionOrNull()?.javaClass
             }
         }
         assertEquals(setOf(null, PhotoException::class.java), outcomes.toSet())
