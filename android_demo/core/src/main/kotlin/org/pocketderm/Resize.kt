@@ -29,24 +29,14 @@ fun Picture.resize(
     val horizontal = Filter(width, across, side)
     val stripRows = (STRIP_PIXELS / width).coerceIn(1, height)
     val strip = IntArray(stripRows * width)
-    val columns = IntArray(Math.multiplyExact(side, height)) // transposed, for the second pass
+    val rows = ArrayList<IntArray>(height)
     for (top in 0 until height step stripRows) {
         val count = minOf(stripRows, height - top)
         readRows(top, count, strip)
         flatten(strip, count * width)
-        for (row in 0 until count) horizontal.apply(strip, row * width, columns, top + row, height)
+        for (row in 0 until count) rows += horizontal.narrow(strip, row * width)
     }
-
-    val vertical = Filter(height, down, side)
-    val square = IntArray(side * side)
-    for (column in 0 until side) vertical.apply(columns, column * height, square, column, side)
-    val rgb = ByteArray(square.size * 3)
-    square.forEachIndexed { index, pixel ->
-        rgb[3 * index] = (pixel shr 16).toByte()
-        rgb[3 * index + 1] = (pixel shr 8).toByte()
-        rgb[3 * index + 2] = pixel.toByte()
-    }
-    return rgb
+    return Filter(height, down, side).blend(rows)
 }
 
 private fun flatten(argb: IntArray, count: Int) {
@@ -81,23 +71,41 @@ private class Filter(length: Int, span: Span, private val side: Int) {
         IntArray(heights.size) { (heights[it] * scale + 0.5).toInt() }
     }
 
-    /** Reads the line at [from], and writes one pixel every [stride] from [to] on. */
-    fun apply(source: IntArray, from: Int, target: IntArray, to: Int, stride: Int) {
-        for (output in 0 until side) {
-            val taps = weights[output]
-            val first = from + firsts[output]
-            var red = HALF
-            var green = HALF
-            var blue = HALF
-            for (tap in taps.indices) {
-                val pixel = source[first + tap]
-                val weight = taps[tap]
-                red += (pixel shr 16 and 0xFF) * weight
-                green += (pixel shr 8 and 0xFF) * weight
-                blue += (pixel and 0xFF) * weight
-            }
-            target[to + output * stride] = pack(level(red), level(green), level(blue))
+    /** Resamples the row that starts at [from]. */
+    fun narrow(source: IntArray, from: Int) = IntArray(side) { output ->
+        val taps = weights[output]
+        val first = from + firsts[output]
+        var red = HALF
+        var green = HALF
+        var blue = HALF
+        for (tap in taps.indices) {
+            val pixel = source[first + tap]
+            red += (pixel shr 16 and 0xFF) * taps[tap]
+            green += (pixel shr 8 and 0xFF) * taps[tap]
+            blue += (pixel and 0xFF) * taps[tap]
         }
+        pack(level(red), level(green), level(blue))
+    }
+
+    /** Resamples down the columns to RGB bytes, by whole rows, which the compiler vectorises. */
+    fun blend(rows: List<IntArray>): ByteArray {
+        val rgb = ByteArray(side * side * 3)
+        val sums = IntArray(side)
+        for (output in 0 until side) {
+            for (channel in 0..2) {
+                sums.fill(HALF)
+                weights[output].forEachIndexed { tap, weight ->
+                    accumulate(sums, rows[firsts[output] + tap], 16 - 8 * channel, weight)
+                }
+                val start = 3 * side * output + channel
+                for (x in sums.indices) rgb[start + 3 * x] = level(sums[x]).toByte()
+            }
+        }
+        return rgb
+    }
+
+    private fun accumulate(sums: IntArray, row: IntArray, shift: Int, weight: Int) {
+        for (x in sums.indices) sums[x] += (row[x] shr shift and 0xFF) * weight
     }
 
     private fun level(sum: Int) = minOf(sum shr WEIGHT_BITS, 0xFF)
