@@ -1,4 +1,6 @@
+import json
 import re
+import shutil
 import subprocess
 import sys
 
@@ -14,6 +16,30 @@ def test_python_examples_run(repo, page):
     (example,) = re.findall(r"```python\n(.*?)```", (repo / page).read_text(), re.DOTALL)
     done = subprocess.run([sys.executable, "-c", example], cwd=repo, capture_output=True, text=True)
     assert done.stdout.split()[0] in ("match", "uncertain", "unknown", "retake"), done.stderr
+
+
+def test_the_guide_can_be_followed(repo, cli, long_tail, tiny_recipe, tmp_path):
+    """Each of its commands on drawings, with a recipe that needs no download and one format."""
+    guide = (repo / "docs" / "guide.md").read_text()
+    photos = shutil.copytree(long_tail, tmp_path / "photos")
+    rows = [
+        f"{file.relative_to(photos)},{file.parent.name},p{n // 2},{1 + n % 3}"
+        for n, file in enumerate(sorted(photos.glob("*/*")))
+    ]
+    (header,) = re.findall(r"labels.csv +(image,.*)", guide)
+    (photos / "labels.csv").write_text("\n".join([header, *rows]))
+    (tmp_path / "about.toml").write_text(re.findall(r"```toml\n(.*?)```", guide, re.DOTALL)[0])
+    quicker = {"train": ["--recipe", tiny_recipe(25)], "export": ["--format", "tflite,onnx"]}
+    for command in map(str.split, re.findall(r"^pocketderm (.*)", guide, re.MULTILINE)):
+        done = cli(*command, *quicker.get(command[0], []), cwd=tmp_path)
+        assert done.returncode == 0, done.stderr
+    assert len(done.stdout.splitlines()) == 1 + len(rows)
+    for report in ("runs/first/report.json", "report/report.json"):
+        assert json.loads((tmp_path / report).read_text())["by"]["skin_type"].keys() <= {
+            "I",
+            "II",
+            "III",
+        }
 
 
 def test_links_lead_somewhere(repo):
