@@ -53,6 +53,19 @@ def test_scorers_of_unit_features_at_full_rank(known, name, theirs, scale):
     torch.testing.assert_close(ours(probes, None)[:, 0], expected, rtol=0.01, atol=0.02)
 
 
+def test_the_relative_distance_ignores_what_no_class_differs_in():
+    """With few photos for their width, where the covariance is shrunk a good deal."""
+    torch.manual_seed(0)
+    classes, axes = torch.arange(300) % 2, torch.eye(200)
+    features = 0.1 * torch.randn(300, 200) + axes[classes] + 10 * axes[2]
+    scorer = SCORERS["relative-mahalanobis"](200, 2, 8)
+    scorer.fit(features, classes)
+    typical, between = axes[0] + 10 * axes[2], (axes[0] + axes[1]) / 2 + 10 * axes[2]
+    odd = typical + 0.3 * torch.randn(100, 200) * (torch.arange(200) > 2)
+    assert (scorer(odd, None) > scorer(typical[None], None) - 3).all()
+    assert scorer(between[None], None) > scorer(typical[None], None) + 10
+
+
 def test_only_the_distance_sees_a_photo_far_from_every_prototype():
     head = Prototypes(2, 2)
     head.points.data = torch.tensor([[1.0, 0], [-1, 0]])

@@ -83,13 +83,7 @@ class Mahalanobis(Scorer):
         self.register_buffer("precision", torch.ones(1))
 
     def fit(self, features: Tensor, classes: Tensor) -> None:
-        """Estimate the class means and their shared, Ledoit–Wolf shrunk covariance."""
-        unit = F.normalize(features.double())
-        centre = unit.mean(0)
-        means = torch.stack([unit[classes == k].mean(0) for k in range(len(self.means))])
-        covariance, _ = ledoit_wolf((unit - means[classes]).numpy(), assume_centered=True)
-        variances, directions = torch.linalg.eigh(torch.from_numpy(covariance))  # ascending
-        variances = variances.clamp_min(1e-9)
+        centre, means, variances, directions = _gaussians(features, classes, len(self.means))
         rank = len(self.basis)
         rest = variances[:-rank].mean()
         self.centre.copy_(centre)
@@ -100,8 +94,7 @@ class Mahalanobis(Scorer):
         self.precision.copy_(1 / (rest * len(centre)))
 
     def forward(self, features: Tensor, logits: Tensor) -> Tensor:
-        unit = features * torch.rsqrt((features * features).sum(1, keepdim=True) + 1e-12)
-        unit = unit - self.centre
+        unit = _unit(features) - self.centre
         offsets = unit[:, None] - self.means
         along = F.linear(unit, self.basis)[:, None] - self.projected_means
         distances = (offsets * offsets).sum(2) - (along * along * self.discounts).sum(2)
@@ -109,20 +102,57 @@ class Mahalanobis(Scorer):
 
 
 class RelativeMahalanobis(LogScorer):
-    """Half of: the least distance to a class − the distance to all photos (Ren et al. 2021)."""
+    """Half of: the least distance to a class − the distance to all photos (Ren et al. 2021).
+
+    The covariance of all photos is Σ plus that of the class means. So the two distances differ
+    only along the few directions that separate the classes, and no other is stored. Shrinking the
+    two covariances apart would leave a difference in all the rest, which swamps the score.
+    """
+
+    centre: Tensor  # [D]
+    basis: Tensor  # [directions, D], along which Σ is the identity
+    means: Tensor  # [classes, directions]
+    totals: Tensor  # [directions]: the variance of all photos
 
     def __init__(self, width: int, classes: int, rank: int) -> None:
         super().__init__(width, classes, rank)
-        self.nearest = Mahalanobis(width, classes, rank)
-        self.background = Mahalanobis(width, 1, rank)
+        directions = min(classes, width)
+        self.register_buffer("centre", torch.zeros(width))
+        self.register_buffer("basis", torch.zeros(directions, width))
+        self.register_buffer("means", torch.zeros(classes, directions))
+        self.register_buffer("totals", torch.ones(directions))
 
     def fit(self, features: Tensor, classes: Tensor) -> None:
-        self.nearest.fit(features, classes)
-        self.background.fit(features, torch.zeros_like(classes))
+        centre, means, variances, directions = _gaussians(features, classes, len(self.means))
+        whitening = directions * variances.rsqrt()
+        shares = classes.bincount(minlength=len(means))[:, None] / len(classes)
+        offsets = (means - centre) @ whitening
+        _, spreads, axes = torch.linalg.svd(offsets * shares.sqrt(), full_matrices=False)
+        self.centre.copy_(centre)
+        self.basis.copy_(axes @ whitening.T)
+        self.means.copy_(offsets @ axes.T)
+        self.totals.copy_(1 + spreads**2)
 
     def forward(self, features: Tensor, logits: Tensor) -> Tensor:
-        gap: Tensor = self.nearest(features, logits) - self.background(features, logits)
-        return gap * (features.shape[1] / 2)
+        along = F.linear(_unit(features) - self.centre, self.basis)
+        offsets = along[:, None] - self.means
+        nearest = (offsets * offsets).sum(2).amin(1, keepdim=True)
+        return (nearest - (along * along / self.totals).sum(1, keepdim=True)) / 2
+
+
+def _gaussians(features: Tensor, classes: Tensor, count: int) -> tuple[Tensor, ...]:
+    """Of unit-length features: the mean, the class means, and the ascending eigenvalues and the
+    eigenvectors of the classes' shared, Ledoit–Wolf shrunk covariance.
+    """
+    unit = F.normalize(features.double())
+    means = torch.stack([unit[classes == k].mean(0) for k in range(count)])
+    covariance, _ = ledoit_wolf((unit - means[classes]).numpy(), assume_centered=True)
+    variances, directions = torch.linalg.eigh(torch.from_numpy(covariance))
+    return unit.mean(0), means, variances.clamp_min(1e-9), directions
+
+
+def _unit(features: Tensor) -> Tensor:
+    return features * torch.rsqrt((features * features).sum(1, keepdim=True) + 1e-12)
 
 
 SCORERS: dict[str, type[Scorer]] = {
