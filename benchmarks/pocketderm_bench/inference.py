@@ -56,7 +56,9 @@ def answer_corrupted(
         if any(found[key, name] is None for name in names)
     }
     in_use = set(keys)
-    doing = f"Judging 75 corruptions of {len(wanted)} photos ({len(in_use) - len(wanted)} cached)"
+    doing = (
+        f"Judging 75 corruptions of {len(wanted)} photos ({len(in_use) - len(wanted)} done before)"
+    )
     for key, pictures in track(_pictures(wanted, cache, in_use), len(wanted), doing):
         size = read_photo(wanted[key], corruptions.SIDE).size
         for model, name in zip(models, names, strict=True):
