@@ -116,7 +116,7 @@ def _naming_originals(
 ) -> list[LeftOut]:
     """Where a leak is of the very picture, and not only of its group, say whose copy it is."""
     splits = {sample.image: sample.split for sample in kept}
-    details = {}
+    details: dict[str, str] = {}
     for same in copies:
         if original := next((image for image in same if image in splits), None):
             details |= dict.fromkeys(same, f"the same picture as {original} in {splits[original]}")

@@ -109,7 +109,7 @@ def _binned(cells: Sequence[str], prefix: str = "") -> list[str]:
     """Many different numbers become ranges of about equal counts. Other cells stay as they are."""
     numbers = {cell: number for cell in set(cells) if math.isfinite(number := _number(cell))}
     bins = min(_MAX_BINS, max(2, len(cells) // _GROUPS_PER_BIN))
-    ranges = {}
+    ranges: dict[str, str] = {}
     if len(numbers) > bins:
         present = [numbers[cell] for cell in cells if cell in numbers]
         edges = np.quantile(present, np.linspace(0, 1, bins + 1)[1:-1])
