@@ -77,7 +77,8 @@ def splittings(
 
     def audited() -> list[Dataset]:
         found = audit(dataset, seed=seed)
-        say("\n".join(found.lines()))
+        for line in found.lines():
+            say(line)
         return split_into_folds(found.dataset, folds, seed)
 
     return once(audited, device)

@@ -6,8 +6,9 @@ from collections.abc import Iterable, Iterator, Sequence
 
 
 def printable(text: str) -> str:
-    """Spell out control characters, so that a file's name can't drive the terminal."""
-    return "".join(c if c.isprintable() else ascii(c)[1:-1] for c in text)
+    from pocketderm.text import printable  # not at the top: --help needs no NumPy
+
+    return printable(text)
 
 
 def complain(message: str) -> None:

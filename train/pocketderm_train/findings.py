@@ -6,6 +6,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any
 
+from pocketderm.text import printable
 from pocketderm_train.dataset import Dataset
 from pocketderm_train.samples import SPLITS, LeftOut, Reason
 from pocketderm_train.shortcuts import Shortcut
@@ -72,10 +73,7 @@ class Audit:
                 f"and so with no coverage guarantee of their own ({len(self.thin_classes):,}):",
                 f"  {thin}",
             ]
-        return [
-            "".join(c if c.isprintable() else ascii(c)[1:-1] for c in line)
-            for line in (*lines, *self.notes)
-        ]
+        return [printable(line) for line in (*lines, *self.notes)]
 
     def _sections(self) -> Iterator[tuple[str, Sequence[str]]]:
         for reason in Reason:

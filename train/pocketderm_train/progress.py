@@ -9,6 +9,8 @@ from typing import TypeVar
 from rich import progress
 from rich.console import Console
 
+from pocketderm.text import printable
+
 T = TypeVar("T")
 
 _SECONDS_BETWEEN_LINES = 20
@@ -30,7 +32,7 @@ _console = Console(
 
 
 def say(message: str) -> None:
-    _console.print(message)
+    _console.print(printable(message))
 
 
 def track(items: Iterable[T], total: int, doing: str) -> Iterator[T]:
