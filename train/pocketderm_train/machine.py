@@ -54,6 +54,11 @@ class Machine:
         result: T = parcel[0]
         return result
 
+    def wait(self) -> None:
+        """Return once every process has come this far."""
+        if self.processes > 1:
+            distributed.barrier()
+
     def average(self, tensors: Sequence[Tensor]) -> None:
         """Replace each tensor by its mean over the processes."""
         if self.processes > 1:

@@ -51,9 +51,7 @@ def teach(
         ranks = sorted(range(len(tuned)), key=lambda k: on_val[k]["val_accuracy"])
         ranked = [tuned[k].to(machine.device) for k in ranks]
         faculty = Faculty(ranked, recipe.ensemble.target, recipe.schedule.epochs)
-    lessons = None
-    if recipe.teachers:
-        lessons = machine.once(lambda: consult(recipe, course, shelf, machine))
+    lessons = consult(recipe, course, shelf, machine) if recipe.teachers else None
 
     plan, membership = recipe.student, course.classes.membership()
     seed(recipe.seed, Stream.WEIGHTS)
@@ -73,7 +71,7 @@ def _tuned(recipe: Recipe, course: Course, machine: Machine, cache: Path, shelf:
     """A fine-tuned teacher, from the shelf if an earlier run left it there."""
     plan, course = recipe.student, course.without_outliers()
     photos = f"{course.digest} {course.pixels.shape}"
-    file = place_on(shelf, plan.network, recipe, photos, ".safetensors")
+    file = place_on(shelf, plan.network, [recipe.model_dump(), photos], ".safetensors")
     if machine.once(file.exists):
         say(f"Reusing the teacher {file}")
     else:
