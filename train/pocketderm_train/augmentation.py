@@ -1,14 +1,15 @@
 """A random view of a training photo, and the same view of its teacher's feature map."""
 
-import io
+import functools
+from collections.abc import Callable
 from typing import NamedTuple
 
 import torch
 import torch.nn.functional as F
-from PIL import Image
 from torch import Tensor
 from torchvision.transforms import v2
 
+from pocketderm_train import spoiling
 from pocketderm_train.recipe import Augmentation
 
 _AFFINE = v2.RandomAffine(45, (0.06, 0.06), (0.9, 1.1), interpolation=v2.InterpolationMode.BILINEAR)
@@ -46,6 +47,7 @@ class Augmenter:
 
     def __init__(self, recipe: Augmentation) -> None:
         self._recipe = recipe
+        self.mark = _sometimes(spoiling.rewatermarked, recipe.watermark)
         self._degrade = v2.Compose(
             [
                 v2.RandomApply([_AFFINE], recipe.affine),
@@ -53,7 +55,10 @@ class Augmenter:
                 v2.RandomApply([v2.ColorJitter(0.3, 0.3, 0.2)], recipe.colour),
                 v2.RandomApply([v2.ColorJitter(hue=0.05)], recipe.hue),
                 v2.RandomApply([v2.GaussianBlur(7, (0.3, 1.5))], recipe.blur),
-                v2.RandomApply([v2.Lambda(_recompressed)], recipe.jpeg),
+                _sometimes(spoiling.smeared, recipe.smear),
+                _sometimes(spoiling.retoned, recipe.tone),
+                _sometimes(spoiling.veiled, recipe.veil),
+                _sometimes(spoiling.recompressed, recipe.jpeg),
                 v2.RandomApply([v2.GaussianNoise(sigma=0.04)], recipe.noise),
             ]
         )
@@ -71,9 +76,9 @@ class Augmenter:
         return degraded
 
 
-def _recompressed(picture: Tensor) -> Tensor:
-    """Through JPEG at a quality of 20 to 80. torchvision's own codecs are deprecated."""
-    stream = io.BytesIO()
-    v2.functional.to_pil_image(picture).save(stream, "JPEG", quality=int(torch.randint(20, 81, ())))
-    decoded: Tensor = v2.functional.pil_to_tensor(Image.open(stream))
-    return decoded
+def _sometimes(spoil: Callable[[Tensor], Tensor], share: float) -> Callable[[Tensor], Tensor]:
+    return functools.partial(_by_chance, spoil, share)  # a loader's workers need it pickled
+
+
+def _by_chance(spoil: Callable[[Tensor], Tensor], share: float, picture: Tensor) -> Tensor:
+    return spoil(picture) if share and torch.rand(()) < share else picture

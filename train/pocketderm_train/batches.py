@@ -105,7 +105,7 @@ class Batches(Dataset[Batch]):
     def _example(self, index: int) -> Batch:
         """A batch of one. An outlier's labelled parts have no rows."""
         course, lessons = self.course, self.lessons
-        picture = torch.from_numpy(course.pixels[index]).permute(2, 0, 1)
+        picture = self._augmenter.mark(torch.from_numpy(course.pixels[index]).permute(2, 0, 1))
         view = self._augmenter.view(picture)
         picture = self._augmenter.degrade(view.of_picture(picture, self.recipe.student.input_size))
         image = to_image(picture.permute(1, 2, 0))[None]

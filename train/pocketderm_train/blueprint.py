@@ -20,6 +20,7 @@ def build_student(plan: StudentRecipe, conditions: int, *, pretrained: bool) -> 
         plan.input_size,
         conditions,
         pretrained=pretrained,
+        trim=plan.trim,
         hidden=plan.hidden,
         head=plan.head,
         dropout=plan.dropout,

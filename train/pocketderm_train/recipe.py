@@ -33,6 +33,7 @@ class StudentRecipe(Settings):
     network: Annotated[str, AfterValidator(_check_student_name)]
     input_size: Side
     pretrained: bool = True
+    trim: Annotated[int, Field(ge=0)] = 0
     hidden: bool = False
     head: Head = "linear"
     dropout: Annotated[float, Field(ge=0, lt=1)] = 0
@@ -75,6 +76,10 @@ class Augmentation(Settings):
     hue: Share = 0
     randaugment: Share = 0
     blur: Share = 0
+    smear: Share = 0
+    tone: Share = 0
+    veil: Share = 0
+    watermark: Share = 0
     jpeg: Share = 0
     noise: Share = 0
 

@@ -7,6 +7,7 @@ import torch
 import torch.nn.functional as F
 from torch import Tensor, nn
 
+from pocketderm_train.errors import RecipeError
 from pocketderm_train.heads import HEADS
 from pocketderm_train.networks import Backbone
 
@@ -33,6 +34,7 @@ class Student(nn.Module):
         conditions: int,
         *,
         pretrained: bool,
+        trim: int = 0,
         hidden: bool = False,
         head: str = "linear",
         dropout: float = 0,
@@ -40,6 +42,7 @@ class Student(nn.Module):
         super().__init__()
         self.hidden = hidden
         self.backbone = Backbone(network, input_size, pretrained=pretrained).eval()
+        _trim(self.backbone.network, trim)
         with torch.enable_grad():
             feature_map, features = self._encode(torch.zeros(1, input_size, input_size, 3))
             _drop_unused(self.backbone.network, features)
@@ -78,6 +81,17 @@ class Ensemble(nn.Module):
             torch.cat(features, 1),
             torch.stack(logits).mean(0),
         )
+
+
+def _trim(network: nn.Module, count: int) -> None:
+    """Remove the last residual blocks. They hold many of the weights, and what follows them still
+    gets the features that they would have refined.
+    """
+    residual = [name for name, part in network.named_modules() if getattr(part, "has_skip", False)]
+    if count > len(residual):
+        raise RecipeError(f"student.trim: this network has {len(residual)} blocks that can go")
+    for name in residual[len(residual) - count :]:
+        network.set_submodule(name, nn.Identity())
 
 
 def _drop_unused(network: nn.Module, output: Tensor) -> None:
