@@ -68,11 +68,11 @@ def rewatermarked(picture: Tensor) -> Tensor:
     Whether a picture is marked then says nothing of where it came from.
     """
     side = picture.shape[1]
-    half, middle = round(side * _between(0.045, 0.065)), side // 2
-    top, bottom = middle - half, middle + half
+    rows, middle = round(side * _between(0.09, 0.13)), side // 2
+    top = middle - rows // 2
+    below, _, above = (picture[:, top - rows : top + 2 * rows] / 255).flip(1).chunk(3, 1)
     picture = picture.clone()
-    picture[:, top:middle] = picture[:, top - half : top].flip(1)
-    picture[:, middle:bottom] = picture[:, bottom : bottom + half].flip(1)
+    picture[:, top : top + rows] = _to_bytes(above.lerp(below, torch.linspace(0, 1, rows)[:, None]))
     if _between(0, 1) < 0.5:
         return picture
     width, height = round(side * _between(0.45, 0.8)), round(side * _between(0.05, 0.1))
