@@ -3,6 +3,7 @@ import os
 os.environ["ORT_DISABLE_TELEMETRY"] = "1"
 os.environ["HF_HUB_OFFLINE"] = "1"  # no test downloads anything
 
+import shutil
 import subprocess
 import sys
 from pathlib import Path
@@ -58,11 +59,31 @@ def real_photos():
 
 @pytest.fixture(scope="session")
 def cli():
-    def run(*arguments, **options):
-        command = [sys.executable, "-m", "pocketderm_cli", *map(str, arguments)]
+    def run(*arguments, under=(), **options):
+        command = [*under, sys.executable, "-m", "pocketderm_cli", *map(str, arguments)]
         return subprocess.run(command, capture_output=True, text=True, **options)
 
     return run
+
+
+@pytest.fixture(scope="session")
+def wiretap():
+    """What to put before a command to log, and refuse, each of its attempts to connect or send.
+
+    It sees native code and child processes too. The command loses this process's own guards.
+    """
+
+    def prefix(log):
+        if not shutil.which("strace"):
+            return []
+        calls = "connect,sendmmsg"
+        return [
+            *("env", "-u", "ORT_DISABLE_TELEMETRY", "-u", "HF_HUB_OFFLINE"),
+            *("strace", "-f", "--seccomp-bpf", "-I", "2", "-o", str(log)),
+            *("-e", f"trace=execve,sendto,sendmsg,{calls}", "-e", f"inject={calls}:error=EACCES"),
+        ]
+
+    return prefix
 
 
 @pytest.fixture(scope="session")
@@ -112,9 +133,10 @@ def trained(tmp_path_factory, cli, draw_classes, tiny_recipe):
 
 
 @pytest.fixture(scope="session")
-def exported(trained, cli):
+def exported(trained, cli, wiretap):
     """That run in every format, and what the command printed."""
-    done = cli("export", trained, "--out", trained.parent / "files")
+    tapped = wiretap(trained.parent / "export.log")
+    done = cli("export", trained, "--out", trained.parent / "files", under=tapped)
     assert done.returncode == 0, done.stderr
     return trained.parent / "files", done
 

@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import NamedTuple, Unpack
 
+from pocketderm.text import inert
 from pocketderm_bench import runs
 from pocketderm_bench.corruptions import SAMPLE_SIZE, library
 from pocketderm_bench.evaluation import measure, write_report
@@ -165,4 +166,4 @@ def _write(rows: Sequence[Row], path: Path) -> None:
         writer = csv.writer(file, lineterminator="\n")
         writer.writerow(header.split(","))
         for name, key, value, difference in rows:
-            writer.writerow([name, key, value.n, *cells(value), *cells(difference)])
+            writer.writerow([inert(name), inert(key), value.n, *cells(value), *cells(difference)])

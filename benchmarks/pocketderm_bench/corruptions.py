@@ -35,21 +35,25 @@ def library() -> str:
 
 def corrupt(pixels: Pixels) -> Pixels:
     """[224, 224, 3] to [15, 5, 224, 224, 3]. The photo is the seed, so order doesn't matter."""
-    import imagecorruptions  # slow, and only in the `bench` extra
-
     entropy = int.from_bytes(hashlib.sha256(pixels.tobytes()).digest())
     seeds = iter(np.random.SeedSequence(entropy).generate_state(SHAPE[0] * SHAPE[1]).tolist())
     pictures = np.empty(SHAPE, np.uint8)
+    for row, name in enumerate(CORRUPTIONS):
+        for column, severity in enumerate(SEVERITIES):
+            pictures[row, column] = corrupt_once(pixels, name, severity, next(seeds))
+    return pictures
+
+
+def corrupt_once(pixels: Pixels, name: str, severity: int, seed: int) -> Pixels:
+    import imagecorruptions  # slow, and only in the `bench` extra
+
+    options = {"seed": seed} if name in _OWN_GENERATOR else {}
     callers_state = np.random.get_state()
     try:
-        for row, name in enumerate(CORRUPTIONS):
-            for column, severity in enumerate(SEVERITIES):
-                np.random.seed(seed := next(seeds))
-                options = {"seed": seed} if name in _OWN_GENERATOR else {}
-                pictures[row, column] = imagecorruptions.corrupt(pixels, severity, name, **options)
+        np.random.seed(seed)
+        return np.asarray(imagecorruptions.corrupt(pixels, severity, name, **options), np.uint8)
     finally:
         np.random.set_state(callers_state)
-    return pictures
 
 
 def stratified_sample(images: Sequence[str], labels: Sequence[str], size: int) -> list[int]:

@@ -3,17 +3,16 @@
 import hashlib
 import os
 from collections.abc import Callable, Sequence
-from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from pathlib import Path
 from typing import TypeAlias
 
 import numpy as np
-from joblib import cpu_count
 
 import pocketderm
 from pocketderm import Description, ModelError, Result
 from pocketderm.bundled import folder_or_bundled
+from pocketderm.parallel import in_order
 from pocketderm.photo import Photo
 from pocketderm.result import name_outputs
 from pocketderm.silence import silenced
@@ -23,7 +22,6 @@ ModelName: TypeAlias = str | os.PathLike[str]
 """A .tflite or .onnx file, a run's folder, or (as a string) a bundled model's name."""
 
 BATCH = 25  # a third of one photo's corruptions
-_MAX_ENGINES = 8
 
 
 @dataclass(frozen=True)
@@ -52,14 +50,12 @@ def open_model(model: ModelName) -> Examinee:
     if path.is_dir() and not bundled and path.suffix != ".mlpackage":
         return _open_run(path)
     with silenced():
-        # An engine serves one thread at a time, so each core gets its own.
-        models = [pocketderm.load(model) for _ in range(min(cpu_count(), _MAX_ENGINES))]
+        loaded = pocketderm.load(model)
 
     def judge(photos: Sequence[Photo]) -> list[Result]:
-        with ThreadPoolExecutor(len(models)) as pool:
-            return list(pool.map(pocketderm.Model.judge, models * len(photos), photos))
+        return list(in_order(loaded.judge, photos))
 
-    return Examinee(models[0].description, models[0].path, path if bundled else None, None, judge)
+    return Examinee(loaded.description, loaded.path, path if bundled else None, None, judge)
 
 
 def _open_run(folder: Path) -> Examinee:

@@ -3,12 +3,12 @@
 import hashlib
 import importlib.metadata
 from collections.abc import Iterator, Sequence
-from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 from joblib import Parallel, cpu_count, delayed
 
 from pocketderm import PhotoError
+from pocketderm.parallel import in_order
 from pocketderm.photo import Photo, Pixels, read_photo
 from pocketderm_bench import corruptions
 from pocketderm_bench.answers import Answers
@@ -32,11 +32,10 @@ def answer_clean(model: Examinee, paths: Sequence[Path]) -> tuple[Answers, dict[
     parts = []
     errors: dict[int, str] = {}
     starts = range(0, len(paths), BATCH)
-    with ThreadPoolExecutor(cpu_count()) as pool:
-        for start in track(starts, len(starts), f"Judging {len(paths)} photos"):
-            batch = dict(enumerate(pool.map(read, paths[start : start + BATCH]), start))
-            errors |= {row: str(p) for row, p in batch.items() if isinstance(p, PhotoError)}
-            parts.append(model.answer([p for p in batch.values() if isinstance(p, Photo)]))
+    for start in track(starts, len(starts), f"Judging {len(paths)} photos"):
+        batch = dict(enumerate(in_order(read, paths[start : start + BATCH]), start))
+        errors |= {row: str(p) for row, p in batch.items() if isinstance(p, PhotoError)}
+        parts.append(model.answer([p for p in batch.values() if isinstance(p, Photo)]))
     return Answers.join(parts), errors
 
 
@@ -99,8 +98,7 @@ def _prepared(pictures: Pixels, model: Examinee, size: tuple[int, int]) -> list[
     def prepare(picture: Pixels) -> Photo:
         return Photo(read_photo(picture, model.description.input_size).pixels, size)
 
-    with ThreadPoolExecutor(cpu_count()) as pool:
-        return list(pool.map(prepare, pictures.reshape(-1, *pictures.shape[2:])))
+    return list(in_order(prepare, pictures.reshape(-1, *pictures.shape[2:])))
 
 
 def _photo_key(path: Path, library: str) -> str:

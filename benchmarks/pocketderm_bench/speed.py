@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import Any
 
 import pocketderm
+from pocketderm.decoding import decode
 from pocketderm.engines import MODULES, EngineName, engine_for
 from pocketderm.photo import read_photo
 from pocketderm.silence import silenced
@@ -41,7 +42,7 @@ def measure_speed(
         require_opencv()
         from pocketderm_bench.peers import build_peers  # only this needs PyTorch
 
-        peers = build_peers(description, threads)
+        peers = build_peers(threads)
 
     with tempfile.TemporaryDirectory() as folder:
         large, small = drawn_photos(Path(folder))
@@ -75,6 +76,7 @@ def _latency(
 ) -> dict[str, Any]:
     photo = read_photo(path, model.input_size)
     calls: dict[str, Callable[[], object]] = {
+        "bare decode": lambda: decode(path.read_bytes(), model.input_size),
         "decode": lambda: read_photo(path, model.input_size),
         "network": lambda: model.judge(photo),
         "total": lambda: model.predict(path),
@@ -83,7 +85,7 @@ def _latency(
     for name, peer in peers.items():
         try:
             peer(path)
-        except OSError:  # neither reads HEIC
+        except OSError:  # none reads HEIC
             unreadable.append(name)
         else:
             calls[name] = functools.partial(peer, path)

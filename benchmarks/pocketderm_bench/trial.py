@@ -20,9 +20,9 @@ from pocketderm_bench.inference import answer_clean, answer_corrupted
 from pocketderm_bench.metrics import Scores
 from pocketderm_bench.outcomes import Corrupted, Identity, Outcomes
 from pocketderm_bench.selection import KNOWN, Split, recorded_twins, select, without_leaks
-from pocketderm_train.classes import subsets_of
-from pocketderm_train.dataset import Dataset, read_dataset
+from pocketderm_train.dataset import Dataset, Sample, read_dataset
 from pocketderm_train.errors import DataError
+from pocketderm_train.subsets import subsets_of
 
 Location: TypeAlias = str | os.PathLike[str]
 
@@ -52,6 +52,8 @@ class Trial:
             self.data = without_leaks(self.data)
         labels = self.model.description.labels
         self.selection = select(self.data, labels, split, self.record, unknown or {})
+        if self.run and unknown:
+            _check_unseen(self.selection.dataset, self.run)
         self.training = self._training_photos() if scorers else None
 
         pairs = zip(self.selection.dataset.samples, self.selection.kinds, strict=True)
@@ -149,6 +151,17 @@ def _record(run: Path) -> Dataset:
     from pocketderm_train.run import dataset_of
 
     return dataset_of(run)
+
+
+def _check_unseen(chosen: Dataset, run: Path) -> None:
+    from pocketderm_train.run import outliers_of
+
+    outliers = Dataset(run, tuple(Sample(str(path), "") for path in outliers_of(run)))
+    if learned := recorded_twins(chosen, outliers):
+        raise DataError(
+            f"{len(learned)} of these photos were the run's --outliers, such as "
+            f"{next(iter(learned)).image}: give photos that it didn't learn from"
+        )
 
 
 def _open_reference(name: ModelName, known: Dataset) -> Examinee:

@@ -8,6 +8,7 @@ from importlib import resources
 from typing import Any
 
 from pocketderm import Description, Result, Verdict
+from pocketderm.text import inert
 from pocketderm_cli.terminal import complain, printable
 
 
@@ -47,8 +48,10 @@ class Csv(Listing):
             "problems",
             "error",
         ]
+        # UTF-8 whatever the system's code page, so that a name in any script survives.
+        sys.stdout.reconfigure(encoding="utf-8", errors="backslashreplace")  # type: ignore[union-attr]
         self._writer = csv.DictWriter(sys.stdout, columns, lineterminator="\n")
-        self._writer.writeheader()
+        self._writer.writerow({column: inert(column) for column in columns})
 
     def record(self, fields: dict[str, Any]) -> None:
         fields |= {f"p_{label}": p for label, p in fields.pop("probabilities", {}).items()}
@@ -57,13 +60,8 @@ class Csv(Listing):
 
 
 def _cell(value: object) -> object:
-    """Lists are joined, and text that a spreadsheet would run as a formula stays text."""
     text = "|".join(value) if isinstance(value, list) else value
-    if isinstance(text, str) and text.lstrip(" ").startswith(
-        ("=", "+", "-", "@", "\t", "\r", "\n")
-    ):
-        return f"'{text}"
-    return text
+    return inert(text) if isinstance(text, str) else text
 
 
 class Text(Listing):

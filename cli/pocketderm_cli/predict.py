@@ -1,5 +1,6 @@
 """`pocketderm predict`."""
 
+import contextlib
 import os
 from collections.abc import Iterator, Sequence
 from pathlib import Path
@@ -10,6 +11,9 @@ import click
 from pocketderm_cli.options import FOLDER, engine_option, model_option, threads_option
 
 if TYPE_CHECKING:
+    from PIL.Image import Image
+
+    from pocketderm import Result
     from pocketderm.engines import EngineName
 
 HEATMAP_SUFFIX = ".heatmap.png"
@@ -21,6 +25,12 @@ HEATMAP_SUFFIX = ".heatmap.png"
 @click.option("--json", "as_json", is_flag=True, help="One JSON object a line.")
 @click.option("--csv", "as_csv", is_flag=True, help="One CSV row a photo.")
 @click.option("--heatmaps", type=FOLDER, help="Save each photo here, with its heat map drawn on.")
+@click.option(
+    "--workers",
+    type=click.IntRange(1, 256),
+    show_default="one a core, up to 8",
+    help="Photos to work on at once.",
+)
 @engine_option
 @threads_option
 def predict(
@@ -29,6 +39,7 @@ def predict(
     as_json: bool,
     as_csv: bool,
     heatmaps: Path | None,
+    workers: int | None,
     engine: "EngineName | None",
     threads: int,
 ) -> None:
@@ -38,6 +49,7 @@ def predict(
 
     import pocketderm
     from pocketderm.heatmap import overlay
+    from pocketderm.parallel import in_order
     from pocketderm.silence import silenced
     from pocketderm_cli import listings
 
@@ -47,20 +59,27 @@ def predict(
         heatmaps.mkdir(parents=True, exist_ok=True)
     style = listings.JsonLines if as_json else listings.Csv if as_csv else listings.Text
     listing = style(loaded.description)
-    failed = False
-    for file, fault in _files(photos):
+
+    def answer(entry: tuple[str, str | None]) -> tuple[str, "Result | str", "Image | None"]:
+        file, fault = entry
         try:
             if fault:
-                raise pocketderm.PhotoError(fault)
+                return file, fault, None
             result = loaded.predict(file)
-            picture = overlay(file, result.heatmap) if heatmaps else None
+            return file, result, overlay(file, result.heatmap) if heatmaps else None
         except pocketderm.PhotoError as error:
-            listing.error(file, str(error).removeprefix(f"{file}: "))
-            failed = True
-            continue
-        listing.result(file, result)
-        if heatmaps and picture:
-            picture.save(_free_name(heatmaps, Path(file).name), compress_level=1)
+            return file, str(error).removeprefix(f"{file}: "), None
+
+    failed = False
+    with contextlib.closing(in_order(answer, _files(photos), workers)) as answers:
+        for file, result, picture in answers:
+            if isinstance(result, str):
+                listing.error(file, result)
+                failed = True
+                continue
+            listing.result(file, result)
+            if heatmaps and picture:
+                picture.save(_free_name(heatmaps, Path(file).name), compress_level=1)
     listing.finish()
     raise SystemExit(int(failed))
 
@@ -73,9 +92,11 @@ def _files(arguments: Sequence[str]) -> Iterator[tuple[str, str | None]]:
         if not os.path.isdir(argument):  # noqa: PTH112 (Path.is_dir raises on some bad names)
             yield argument, None
             continue
-        found = [str(path) for path in find_photos(Path(argument))]
-        found = [file for file in found if not file.endswith(HEATMAP_SUFFIX)]
-        yield from ((file, None) for file in found)
+        found = False
+        for path in find_photos(Path(argument)):
+            if not path.name.endswith(HEATMAP_SUFFIX):
+                found = True
+                yield str(path), None
         if not found:
             yield argument, "no photos in this folder"
 

@@ -9,6 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from pocketderm.errors import ModelError
+from pocketderm.parallel import default_workers
 from pocketderm.photo import Pixels
 
 INPUT_NAME = "pixels"
@@ -44,6 +45,24 @@ def start_engine(data: bytes, threads: int) -> Engine:
 
 
 def _litert(data: bytes, threads: int) -> Engine:
+    """An interpreter has one set of buffers, so callers that overlap each get their own."""
+    idle = [_interpreter(data, threads)]
+    room = threading.Semaphore(default_workers())
+
+    def run(pixels: Pixels) -> Outputs:
+        with room:
+            try:
+                interpreter = idle.pop()
+            except IndexError:
+                interpreter = _interpreter(data, threads)
+            outputs = interpreter(pixels)
+            idle.append(interpreter)
+            return outputs
+
+    return run
+
+
+def _interpreter(data: bytes, threads: int) -> Engine:
     from ai_edge_litert.interpreter import Interpreter
 
     interpreter = Interpreter(model_content=data, num_threads=threads)
@@ -52,13 +71,11 @@ def _litert(data: bytes, threads: int) -> Engine:
     source = signature.get_input_details()[INPUT_NAME]["index"]
     results = {name: tensor["index"] for name, tensor in signature.get_output_details().items()}
     del signature  # while one lives, the interpreter refuses to be invoked directly
-    lock = threading.Lock()  # an interpreter has one set of buffers
 
     def run(pixels: Pixels) -> Outputs:
-        with lock:
-            interpreter.set_tensor(source, pixels)
-            interpreter.invoke()
-            return {name: interpreter.get_tensor(index) for name, index in results.items()}
+        interpreter.set_tensor(source, pixels)
+        interpreter.invoke()
+        return {name: interpreter.get_tensor(index) for name, index in results.items()}
 
     return run
 

@@ -1,6 +1,7 @@
 """Loading a model, and asking it about a photo."""
 
 import os
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -9,7 +10,8 @@ import numpy as np
 from pocketderm.bundled import DEFAULT_MODEL, bundled_models
 from pocketderm.description import Description
 from pocketderm.engines import SUFFIXES, Engine, EngineName, engine_for, is_installed, start_engine
-from pocketderm.errors import ModelError
+from pocketderm.errors import ModelError, PhotoError
+from pocketderm.parallel import in_order
 from pocketderm.photo import Photo, PhotoSource, read_photo
 from pocketderm.result import Result, name_outputs, output_widths
 from pocketderm.seal import read_description
@@ -39,6 +41,24 @@ class Model:
         Raises `PhotoError` if the photo can't be read whole.
         """
         return self.judge(read_photo(photo, self.input_size))
+
+    def predict_many(
+        self, photos: Iterable[PhotoSource], workers: int | None = None
+    ) -> Iterator[Result | PhotoError]:
+        """Answer for each photo in turn, using `workers` threads, by default one a core.
+
+        A photo that can't be read gives its `PhotoError` in its place, and the rest go on.
+        """
+        if isinstance(photos, str | bytes):
+            raise TypeError("give a list of photos; for one photo, call `predict`")
+
+        def answer(photo: PhotoSource) -> Result | PhotoError:
+            try:
+                return self.predict(photo)
+            except PhotoError as error:
+                return PhotoError(*error.args)  # without the traceback, which holds the file
+
+        return in_order(answer, photos, workers)
 
     def judge(self, photo: Photo) -> Result:
         """Answer for a photo that `read_photo` has already prepared at `input_size`."""

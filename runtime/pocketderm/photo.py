@@ -18,6 +18,10 @@ PhotoSource: TypeAlias = (
     str | os.PathLike[str] | bytes | bytearray | memoryview | IO[bytes] | Image.Image | Pixels
 )
 
+# A large picture is first averaged in whole blocks, down to no less than this multiple of the
+# target. That is several times faster than the filter alone, and within a level of it.
+_GAP = 4
+
 # What makes each EXIF orientation upright. `ImageOps.exif_transpose` would turn the large
 # picture; turning the small square is nearly free.
 _UPRIGHT = {
@@ -100,8 +104,8 @@ def prepare(decoded: Decoded, side: int) -> Photo:
         raise PhotoError("the picture has no pixels")
     # The box leaves out the padding in a reduced JPEG's last row and column.
     box = (0, 0, width / decoded.reduction, height / decoded.reduction)
-    square = opaque_8bit(decoded.image).resize((side, side), Image.Resampling.BILINEAR, box)
-    square = to_srgb(square, decoded.image.info.get("icc_profile"))
+    square = opaque_8bit(decoded.image).resize((side, side), Image.Resampling.BILINEAR, box, _GAP)
+    square = to_srgb(square, decoded.image.info)
     orientation = _orientation(decoded.image)
     if orientation in _UPRIGHT:
         square = square.transpose(_UPRIGHT[orientation])

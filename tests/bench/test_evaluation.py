@@ -202,6 +202,16 @@ def test_unfit_models_are_refused(data, run, rash):
         measure("rash", data, corruptions=True, reference=run)
 
 
+def test_a_runs_own_outliers_are_no_test_of_it(data, run, drawn_photo, tmp_path):
+    taught = shutil.copytree(run, tmp_path / "run")
+    record = json.loads((run / "run.json").read_text()) | {"outliers": [str(drawn_photo)]}
+    (taught / "run.json").write_text(json.dumps(record))
+    (tmp_path / "things").mkdir()
+    shutil.copy(drawn_photo, tmp_path / "things" / "renamed.jpg")
+    with pytest.raises(PocketdermError, match=r"--outliers, such as .*renamed\.jpg"):
+        measure(taught, data, unknown={"things": tmp_path / "things"})
+
+
 @pytest.mark.parametrize("arguments", [["--unknown", "things"], ["--sample-size", "5"]])
 def test_wrong_usage(data, tmp_path, arguments):
     done = command("rash", data, "--out", tmp_path, *arguments)

@@ -10,11 +10,13 @@ def test_the_report_has_every_figure(cli, drawn_photo, rash):
     assert report["cold_start"]["predict_ms"] > 0
     (photo,) = report["photos"]
     assert list(photo["ms"]) == [
+        "bare decode",
         "decode",
         "network",
         "total",
         "Pillow + PyTorch",
         "OpenCV + ONNX Runtime",
+        "the same, with reduced decoding",
     ]
     assert all(0 < ms["median"] <= ms["p95"] for ms in photo["ms"].values())
 

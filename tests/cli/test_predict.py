@@ -1,12 +1,17 @@
 import csv
 import io
 import json
+import os
+import re
 import shutil
 import subprocess
 import sys
 
 import pytest
 from PIL import Image
+
+from pocketderm.text import inert
+from pocketderm_cli.main import app
 
 FIELDS = ["file", "verdict", "label", "candidates", "probabilities", "novelty", "problems"]
 
@@ -55,6 +60,34 @@ def test_csv_keeps_a_formula_as_text(cli, drawn_photo, tmp_path):
     assert sum(float(row[column]) for column in row if column.startswith("p_")) == pytest.approx(1)
 
 
+@pytest.mark.parametrize("text", ["=1", " +1", "a;=1", 'a;"@b', "a\t-1", "\uff1d1"])
+def test_no_cell_is_a_formula_wherever_a_spreadsheet_splits(text):
+    cells = re.split("[;\t]", inert(text))
+    assert cells[-1].startswith("'")
+    assert inert("arm-1=a;b.jpg") == "arm-1=a;b.jpg"
+
+
+def test_names_in_any_script_survive_a_narrow_code_page(cli, drawn_photo, tmp_path):
+    names = ["рука.jpg", "يد.jpg", "手 🖐.jpg"]
+    for name in names:
+        shutil.copy(drawn_photo, tmp_path / name)
+    narrow = {"env": os.environ | {"PYTHONIOENCODING": "cp1252"}, "encoding": "utf-8"}
+    table = cli("predict", ".", "--csv", cwd=tmp_path, **narrow).stdout
+    assert [row["file"] for row in csv.DictReader(io.StringIO(table))] == names
+    lines = cli("predict", ".", "--json", cwd=tmp_path, **narrow).stdout.splitlines()
+    assert [json.loads(line)["file"] for line in lines] == names
+    assert cli("predict", ".", cwd=tmp_path, **narrow).returncode == 0
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="Windows has no EPIPE")
+def test_a_closed_pipe_ends_it_quietly(drawn_photo):
+    command = [sys.executable, "-m", "pocketderm_cli", "predict", "--json", *[drawn_photo] * 2000]
+    with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.PIPE) as process:
+        assert json.loads(process.stdout.readline())["verdict"]
+        process.stdout.close()
+        assert (process.stderr.read(), process.wait()) == (b"", 1)
+
+
 def test_heat_maps_never_replace_each_other(cli, folder):
     cli("predict", ".", "--heatmaps", "maps", cwd=folder)
     maps = sorted((folder / "maps").iterdir())
@@ -79,8 +112,10 @@ def test_exit_status(cli, tmp_path, arguments, status, message):
     assert "Traceback" not in done.stderr
 
 
-def test_help_loads_nothing_heavy():
-    command = [sys.executable, "-X", "importtime", "-m", "pocketderm_cli", "export", "--help"]
-    done = subprocess.run(command, capture_output=True, text=True, check=True)
-    assert "--precision" in done.stdout
+@pytest.mark.parametrize("option", ["--help", "--wrong"])
+@pytest.mark.parametrize("name", app.list_commands(None))
+def test_help_and_usage_errors_load_nothing_heavy(name, option):
+    command = [sys.executable, "-X", "importtime", "-m", "pocketderm_cli", name, option]
+    done = subprocess.run(command, capture_output=True, text=True)
+    assert f"Usage: pocketderm {name}" in done.stdout + done.stderr
     assert "numpy" not in done.stderr

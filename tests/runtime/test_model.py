@@ -1,3 +1,4 @@
+import itertools
 import os
 import subprocess
 import sys
@@ -22,12 +23,15 @@ def vector_files(rash):
 
 
 @pytest.mark.parametrize("engine", ENGINES)
-def test_the_bundled_model_passes_its_vectors(engine):
-    model = pocketderm.load("rash", engine=engine)
+@pytest.mark.parametrize(
+    ("name", "labels"), [("rash", "acne other tinea zoster"), ("lesion", "AK BCC BKL MEL NV SCC")]
+)
+def test_a_bundled_model_passes_its_vectors(name, labels, engine):
+    model = pocketderm.load(name, engine=engine)
     checks = verify(model)
     assert [check for check in checks if check.faults] == []
     assert {check.picture.split("-")[0] for check in checks} == set(Verdict)
-    assert model.labels == ("acne", "other", "tinea", "zoster")
+    assert model.labels == tuple(labels.split())
     assert model.path.stat().st_size <= 2_500_000
 
 
@@ -65,8 +69,21 @@ def test_many_threads_get_their_own_answers(engine, vector_files):
         assert list(pool.map(model.predict, vector_files * 20)) == alone * 20
 
 
+def test_many_photos_are_answered_in_order_with_errors_in_their_places(rash, vector_files):
+    *answers, error, last = rash.predict_many([*vector_files * 3, b"<html>", vector_files[0]], 3)
+    assert [*answers, last] == list(map(rash.predict, [*vector_files * 3, vector_files[0]]))
+    assert isinstance(error, pocketderm.PhotoError)
+
+
+def test_an_endless_stream_of_photos_is_read_only_a_little_ahead(rash, drawn_photo):
+    taken = itertools.count()
+    answers = rash.predict_many((drawn_photo for _ in taken), workers=2)
+    assert len(list(itertools.islice(answers, 20))) == 20
+    assert next(taken) <= 30
+
+
 def test_load_errors_say_what_to_do(rash, tmp_path):
-    with pytest.raises(ModelError, match=r"nor a bundled model \(rash\)"):
+    with pytest.raises(ModelError, match=r"nor a bundled model \(lesion, rash\)"):
         pocketderm.load("rsh")
     with pytest.raises(ModelError, match="folder"):
         pocketderm.load(tmp_path)

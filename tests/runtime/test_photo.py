@@ -89,6 +89,20 @@ def test_an_unusable_profile_means_srgb():
     assert (pixels(encoded(PICTURE, "PNG", icc_profile=b"junk")) == resized(PICTURE)).all()
 
 
+def test_a_large_picture_is_resized_within_a_level_of_the_exact_filter():
+    picture = draw_skin("spots", (1500, 1100))
+    assert np.abs(pixels(picture) - resized(picture)).max() <= 1
+
+
+def test_a_heic_that_names_display_p3_by_its_code_is_converted():
+    """sRGB's pure red is (234, 51, 35) in Display P3."""
+    red, codes = Image.new("RGB", (64, 64), (234, 51, 35)), {"matrix_coefficients": 6}
+    data = encoded(red, "HEIF", color_primaries=12, transfer_characteristics=13, **codes)
+    assert pixels(data)[0, 0] == pytest.approx([255, 0, 0], abs=9)
+    with pytest.raises(PhotoError, match="HDR"):
+        pixels(encoded(red, "HEIF", color_primaries=9, transfer_characteristics=16, **codes))
+
+
 @pytest.mark.parametrize("size", [(1, 1), (9000, 3)])
 def test_extreme_shapes(size):
     assert read_photo(encoded(Image.new("RGB", size), "JPEG"), SIDE).size == size

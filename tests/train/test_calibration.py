@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 import torch
-from PIL import ImageFilter
+from PIL import ImageFilter, ImageOps
 from scipy.spatial.distance import cdist
 from sklearn.covariance import ledoit_wolf
 
@@ -88,6 +88,14 @@ class TestPhotoChecks:
         assert flags([p.point(lambda v: v // 10) for p in light_skin]) == [1, 0, 0]
         assert flags([p.point(lambda v: 225 + v // 10) for p in light_skin]) == [0, 1, 0]
         assert flags([p.filter(ImageFilter.GaussianBlur(4)) for p in light_skin]) == [0, 0, 1]
+
+    def test_a_backdrop_does_not_speak_for_the_skin(self, light_skin, flags):
+        def framed(picture, colour):
+            return ImageOps.expand(picture.resize((100, 100)), 30, colour)
+
+        assert flags([framed(p, "white") for p in light_skin]) == [0, 0, 0]
+        burnt = [p.point(lambda v: 225 + v // 10) for p in light_skin]
+        assert flags([framed(p, "black") for p in burnt]) == [0, 1, 0]
 
     def test_dark_skin_is_not_a_dark_photo(self, light_skin, flags):
         darkest_monk_tone = np.array([41, 36, 32])

@@ -7,7 +7,6 @@ from scipy.stats import kstest
 from pocketderm_train import loop
 from pocketderm_train.batches import Batch, Batches
 from pocketderm_train.calibrated import CalibratedStudent
-from pocketderm_train.classes import subsets_of
 from pocketderm_train.dataset import Sample
 from pocketderm_train.errors import RecipeError
 from pocketderm_train.faculty import CHOICES, Faculty
@@ -21,6 +20,7 @@ from pocketderm_train.recipe_files import read_recipe
 from pocketderm_train.rivals import AddedNoise
 from pocketderm_train.schedules import rate_factor
 from pocketderm_train.student import Seen, Student
+from pocketderm_train.subsets import subsets_of
 from pocketderm_train.teaching import teach
 
 

@@ -15,7 +15,7 @@ def extending_quick(folder, text):
     return read_recipe(folder / "mine.toml")
 
 
-PAPERS = sorted(set(recipe_names()) - {"quick", "accelerator"})
+PAPERS = sorted(set(recipe_names()) - {"default", "fast", "quick", "accelerator"})
 
 
 @pytest.mark.parametrize("name", PAPERS)

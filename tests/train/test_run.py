@@ -12,6 +12,7 @@ from pocketderm_train.calibrated import CalibratedStudent, identify
 from pocketderm_train.errors import RecipeError, RunError
 from pocketderm_train.pipeline import train
 from pocketderm_train.recipe_files import read_recipe
+from pocketderm_train.run import dataset_of
 
 
 @pytest.fixture
@@ -67,6 +68,20 @@ def test_an_interrupted_run_resumes_to_the_same_student(data, tiny_recipe, tmp_p
     resumed = train(data, tmp_path / "run", recipe)
     assert steps == [0, 1, 2, 2, 3]
     assert identify(resumed.decision) == identify(whole.decision)
+
+
+def test_a_teacher_sees_each_photo_once_whatever_the_split(data, tiny_recipe, tmp_path):
+    def records():
+        return {f: f.stat().st_mtime_ns for f in tmp_path.glob("pocketderm-teachers/*/*.npy")}
+
+    taught = []
+    for seed in (0, 1):
+        earlier, out = records(), tmp_path / f"run-{seed}"
+        train(data, out, read_recipe(tiny_recipe(1), settings=[f"seed={seed}"]))
+        taught.append({sample.image for sample in dataset_of(out).split("train")})
+    assert taught[0] != taught[1]
+    assert earlier.items() <= records().items()
+    assert len(records()) == len(taught[0] | taught[1])
 
 
 @pytest.mark.skipif(sys.platform == "win32", reason="it needs POSIX's limit on file size")

@@ -5,6 +5,7 @@ from torch import nn
 from pocketderm_train.cost import count_macs, count_parameters
 from pocketderm_train.decision import Decision
 from pocketderm_train.equalising import equalise
+from pocketderm_train.errors import RecipeError
 from pocketderm_train.networks import create_network
 from pocketderm_train.rounding import fold_batch_norm, round_convolutions, to_int8
 from pocketderm_train.student import Ensemble, Student
@@ -37,6 +38,17 @@ def test_folding_keeps_the_function(network, folds_all):
     fold_batch_norm(student.backbone, image)
     torch.testing.assert_close(student(image).features, before, atol=1e-4, rtol=1e-3)
     assert folds_all != any(isinstance(part, nn.BatchNorm2d) for part in student.modules())
+
+
+def test_trimming_drops_the_last_residual_blocks():
+    """Each of MobileNetV3-Large's last two blocks has 797,360 parameters."""
+    whole, trimmed = (
+        Student("mobilenetv3_large_100", 64, 3, pretrained=False, trim=trim) for trim in (0, 2)
+    )
+    assert count_parameters(whole) - count_parameters(trimmed) == 2 * 797_360
+    assert trimmed(torch.rand(2, 64, 64, 3)).logits.shape == (2, 3)
+    with pytest.raises(RecipeError, match="has 10 blocks"):
+        Student("mobilenetv3_large_100", 64, 3, pretrained=False, trim=11)
 
 
 def test_rounding_is_per_channel_and_settles():

@@ -8,6 +8,7 @@ from torch import Tensor
 
 from pocketderm_train.decision import Decision
 from pocketderm_train.novelty import check_scorer_name
+from pocketderm_train.photo_checks import Metering
 from pocketderm_train.recipe import ENSEMBLE, Count, Recipe, StudentRecipe
 from pocketderm_train.rounding import fold_batch_norm
 from pocketderm_train.settings import Settings
@@ -32,6 +33,7 @@ class Blueprint(Settings):
     """One student, or the networks of an ensemble."""
     scorer: Annotated[str, AfterValidator(check_scorer_name)]
     novelty_rank: Count
+    metering: Metering = "whole"
 
     @classmethod
     def of(cls, recipe: Recipe) -> Self:
@@ -40,6 +42,7 @@ class Blueprint(Settings):
             members=[member.student for member in members],
             scorer=recipe.calibration.scorer,
             novelty_rank=recipe.calibration.novelty_rank,
+            metering="middle",
         )
 
     def untrained(self, conditions: int) -> list[Student]:
@@ -50,4 +53,4 @@ class Blueprint(Settings):
         for member, plan in zip(members, self.members, strict=True):
             fold_batch_norm(member.backbone, torch.zeros(1, plan.input_size, plan.input_size, 3))
         student = members[0] if len(members) == 1 else Ensemble(members)
-        return Decision(student, membership, self.novelty_rank, self.scorer).eval()
+        return Decision(student, membership, self.novelty_rank, self.scorer, self.metering).eval()

@@ -1,11 +1,9 @@
 """The labels that a model names, and the finer conditions that it is trained on."""
 
-from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Self
 
-import numpy as np
 import torch
 from torch import Tensor
 
@@ -54,11 +52,3 @@ def balancing_weights(labels: Tensor, balance: float) -> Tensor:
     """count(label)^−balance per photo, with mean 1: 0 keeps the data's mix, 1 evens it out."""
     weights: Tensor = labels.bincount()[labels].float() ** -balance
     return weights / weights.mean()
-
-
-def subsets_of(samples: Sequence[Sample]) -> dict[str, list[str]]:
-    """The labels in thirds, from the commonest to the rarest. The head takes a spare one first."""
-    counts = Counter(sample.label for sample in samples)
-    ranked = sorted(counts, key=lambda label: (-counts[label], label))
-    thirds = (third.tolist() for third in np.array_split(ranked, 3))
-    return dict(zip(("head", "middle", "tail"), thirds, strict=True))

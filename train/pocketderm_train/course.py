@@ -12,12 +12,13 @@ import torch
 from numpy.typing import NDArray
 from torch import Tensor
 
-from pocketderm_train.classes import Classes, subsets_of
+from pocketderm_train.classes import Classes
 from pocketderm_train.dataset import Dataset
 from pocketderm_train.errors import RecipeError
 from pocketderm_train.photos import Photos, prepare_photos
 from pocketderm_train.progress import say
 from pocketderm_train.recipe import Recipe
+from pocketderm_train.subsets import subsets_of
 
 
 @dataclass(frozen=True)

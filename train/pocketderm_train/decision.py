@@ -7,7 +7,7 @@ from torch import Tensor, nn
 
 from pocketderm_train.networks import to_image
 from pocketderm_train.novelty import SCORERS
-from pocketderm_train.photo_checks import PhotoChecks
+from pocketderm_train.photo_checks import Metering, PhotoChecks
 from pocketderm_train.student import Ensemble, Student
 
 
@@ -37,12 +37,13 @@ class Decision(nn.Module):
         membership: Tensor,
         novelty_rank: int,
         scorer: str = "mahalanobis",
+        metering: Metering = "middle",
     ) -> None:
         super().__init__()
         conditions, labels = membership.shape
         self.student = student
         self.scorer = SCORERS[scorer](student.width, conditions, novelty_rank)
-        self.checks = PhotoChecks()
+        self.checks = PhotoChecks(metering)
         self.register_buffer("membership", membership)
         self.register_buffer("temperature", torch.ones(1))
         self.register_buffer("novelty_limit", torch.zeros(1))

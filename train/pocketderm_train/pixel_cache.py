@@ -3,9 +3,7 @@
 import contextlib
 import dataclasses
 import hashlib
-import os
-from collections.abc import Callable, Container, Iterator, Sequence
-from concurrent.futures import ThreadPoolExecutor
+from collections.abc import Callable, Container, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -13,12 +11,10 @@ import numpy as np
 
 from pocketderm import PhotoError
 from pocketderm.decoding import check_file_size, decode
+from pocketderm.parallel import in_order
 from pocketderm.photo import Photo, Pixels, prepare
 from pocketderm_train.copies import thumbnails_of
 from pocketderm_train.progress import track
-
-_MAX_THREADS = 16  # each holds a decoded original
-_READ_AHEAD = 128
 
 
 @dataclass(frozen=True)
@@ -115,15 +111,9 @@ def _survey(
         except (PhotoError, OSError, ValueError) as error:  # ValueError: a NUL in the name
             return f"{path}: {getattr(error, 'strerror', None) or error}"
 
-    def read_all() -> Iterator[list[Photo] | str]:
-        for start in range(0, len(paths), _READ_AHEAD):
-            yield from pool.map(read, paths[start : start + _READ_AHEAD])
-
     survey = Survey({}, {})
-    pool = ThreadPoolExecutor(min(os.cpu_count() or 1, _MAX_THREADS))
-    try:
-        results = track(read_all(), len(paths), "Reading photos")
-        for photos, path in zip(results, paths, strict=True):
+    with contextlib.closing(in_order(read, paths)) as results:
+        for photos, path in zip(track(results, len(paths), "Reading photos"), paths, strict=True):
             if isinstance(photos, str):
                 survey.errors[path] = photos
                 continue
@@ -131,8 +121,6 @@ def _survey(
             digest = hashlib.sha256(pixels.tobytes()).hexdigest()
             survey.entries[path] = Entry(row, photos[0].size, digest, thumbnails_of(photos[0]))
             keep(photos)
-    finally:
-        pool.shutdown(cancel_futures=True)
     return survey
 
 

@@ -63,6 +63,7 @@ def claim_cache(cache: Path, recipe: Recipe, data_digest: str) -> None:
     file = cache / "inputs.json"
     if _holds_work(cache):
         earlier = json.loads(file.read_text(encoding="utf-8"))
+        earlier["recipe"] = Recipe.from_table(earlier["recipe"], file).model_dump()  # newer keys
         if changed := [name for name in inputs if earlier[name] != inputs[name]]:
             raise RunError(
                 f"{cache.parent} was begun with different {' and '.join(changed)}: "
@@ -85,6 +86,7 @@ def write_record(
     record: Mapping[str, Any] = {
         "pocketderm_format": FORMAT_VERSION,
         "data": str(dataset.root),
+        "outliers": [str(path.resolve()) for path in photos.outliers],
         "audit": photos.audit.to_json(),
         "recipe": recipe.model_dump(),
         "versions": {name: importlib.metadata.version(name) for name in _VERSIONS},
@@ -138,12 +140,18 @@ def dataset_of(run: Path, root: Path | None = None) -> Dataset:
     return Dataset(root or Path(_recorded(run, "data")), samples)
 
 
+def outliers_of(run: Path) -> list[Path]:
+    """The outliers that a run learned from, where it recorded them."""
+    return [Path(name) for name in _recorded(run, "outliers", [])]
+
+
 def recipe_of(run: Path) -> Recipe:
     return Recipe.from_table(_recorded(run, "recipe"), run / _RECORD)
 
 
-def _recorded(run: Path, key: str) -> Any:
+def _recorded(run: Path, key: str, default: object = None) -> Any:
     try:
-        return json.loads((run / _RECORD).read_bytes())[key]
+        record = json.loads((run / _RECORD).read_bytes())
+        return record[key] if default is None or key in record else default
     except (OSError, ValueError, KeyError, TypeError) as error:
         raise RunError(f"{run / _RECORD} can't be read ({error})") from error
