@@ -34,7 +34,8 @@ VARIANTS = {
     "no-spoiling": [f"augmentation.{name}=0" for name in ("smear", "tone", "veil", "jpeg")],
     "no-watermark": ["augmentation.watermark=0"],
     "no-balance": ["schedule.balance=0"],
-    "no-outliers": [],
+    "collages": [],
+    "no-outliers": ["schedule.collages=0"],
 }
 
 _OBJECTS = 100
@@ -106,7 +107,7 @@ def ablation(
 
     for name in only or VARIANTS:
         recipe = read_recipe("default", settings=[f"schedule.epochs={epochs}", *VARIANTS[name]])
-        strays = None if name == "no-outliers" else taught
+        strays = None if name in ("collages", "no-outliers") else taught
         runs.complete([kept], out / name, recipe, {"outliers": strays, "teachers": teachers})
         figures = judge(out / name, val, unknown, things[-_OBJECTS:])
         with (out / f"{name}.csv").open("w", encoding="utf-8", newline="") as file:

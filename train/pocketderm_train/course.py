@@ -13,6 +13,7 @@ from numpy.typing import NDArray
 from torch import Tensor
 
 from pocketderm_train.classes import Classes
+from pocketderm_train.collages import write_collages
 from pocketderm_train.dataset import Dataset
 from pocketderm_train.errors import RecipeError
 from pocketderm_train.photos import Photos, prepare_photos
@@ -78,6 +79,8 @@ def photos_for(recipe: Recipe, dataset: Dataset, outliers: Path | None, cache: P
     if outliers and not (loss.outliers or loss.teacher_features or loss.teacher_map):
         say("This recipe has no use for outliers")
         outliers = None
+    elif not outliers and recipe.schedule.collages:
+        outliers = write_collages(cache / "collages", recipe.schedule.collages)
     photos = prepare_photos(
         dataset,
         outliers,

@@ -58,6 +58,7 @@ class Schedule(Settings):
     rival_rate: Positive = 1e-3
     balance: Share = 0
     outliers_per_batch: Count = 4
+    collages: Annotated[int, Field(ge=0, le=100_000)] = 0
 
 
 class EnsembleRecipe(Settings):
