@@ -30,7 +30,7 @@ VARIANTS = {
     "default": [],
     "one-teacher": [f"teachers=[{DINOV2}]"],
     "no-features": NO_FEATURES,
-    "no-teachers": [*NO_FEATURES, "loss.teacher_logits=0", "loss.labels=1", "teachers=[]"],
+    "no-teachers": [*NO_FEATURES, "loss.teacher_logits=0", "teachers=[]"],
     "no-spoiling": [f"augmentation.{name}=0" for name in ("smear", "tone", "veil", "jpeg")],
     "no-watermark": ["augmentation.watermark=0"],
     "no-balance": ["schedule.balance=0"],

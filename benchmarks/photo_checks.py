@@ -60,19 +60,23 @@ CASES: dict[str, tuple[Callable[[Light], Light], str | None]] = {
 def photo_checks(model: str, data: Path, split: str) -> None:
     loaded, dataset = pocketderm.load(model), read_dataset(data)
     counts, paths = dict.fromkeys(CASES, 0), dataset.paths(dataset.split(split))
+    unknown = dict.fromkeys(CASES, 0)
     noise = np.random.default_rng(0)
     for path in paths:
         light = read_photo(path, _SIDE).pixels.astype(np.float32) / 255
         grain = noise.normal(0, 0.5, light.shape)  # what rounding and a sensor leave
         for name, (spoil, problem) in CASES.items():
             pixels = (spoil(light) * 255 + grain).round().clip(0, 255).astype(np.uint8)
-            problems = loaded.predict(pixels).problems
-            counts[name] += problem in problems if problem else bool(problems)
-    print(f"| {len(paths)} photos | Counted | Share (exact 95% interval) |\n|---|---|---|")
+            result = loaded.predict(pixels)
+            counts[name] += problem in result.problems if problem else bool(result.problems)
+            unknown[name] += result.verdict == "unknown"
+    print(f"| {len(paths)} photos | Counted | Share (exact 95% interval) | `unknown` |")
+    print("|---|---|---|---|")
     for name, count in counts.items():
         low, high = binomtest(count, len(paths)).proportion_ci()
         counted = f"`{CASES[name][1]}`" if CASES[name][1] else "any `retake`"
-        print(f"| {name} | {counted} | {count / len(paths):.3f} ({low:.3f} to {high:.3f}) |")
+        share = f"{count / len(paths):.3f} ({low:.3f} to {high:.3f})"
+        print(f"| {name} | {counted} | {share} | {unknown[name] / len(paths):.3f} |")
 
 
 if __name__ == "__main__":

@@ -16,7 +16,7 @@ from pocketderm_cli.terminal import needing
 @click.command()
 @click.argument("data", type=click.Path(path_type=Path, exists=True))
 @click.option("--out", type=PATH, required=True, help="The run's folder, which must be new.")
-@click.option("--recipe", default="quick", help="A built-in recipe, or a TOML file.")
+@click.option("--recipe", default="default", help="A built-in recipe, or a TOML file.")
 @click.option("--about", type=PATH, help="A TOML file of names, credits and terms for the model.")
 @recipe_options
 @data_options

@@ -9,7 +9,7 @@ from pocketderm_train.errors import RecipeError
 from pocketderm_train.recipe import ENSEMBLE, Recipe
 from pocketderm_train.settings import read_toml
 
-DEFAULT_RECIPE = "quick"
+DEFAULT_RECIPE = "default"
 
 _FOLDER = Path(__file__).parent / "recipes"
 _SMALL = _FOLDER / "overrides" / "small.toml"

@@ -82,11 +82,11 @@ def write_record(
     folder: Path, recipe: Recipe, photos: Photos, history: History, facts: Mapping[str, Any]
 ) -> None:
     """Write what the run was made from, and its learning curves."""
-    dataset = photos.dataset
+    dataset, outliers = photos.dataset, [path.resolve() for path in photos.outliers]
     record: Mapping[str, Any] = {
         "pocketderm_format": FORMAT_VERSION,
         "data": str(dataset.root),
-        "outliers": [str(path.resolve()) for path in photos.outliers],
+        "outliers": [str(path) for path in outliers if not path.is_relative_to(folder.parent)],
         "audit": photos.audit.to_json(),
         "recipe": recipe.model_dump(),
         "versions": {name: importlib.metadata.version(name) for name in _VERSIONS},
