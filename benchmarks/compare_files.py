@@ -38,7 +38,7 @@ def main() -> None:
     picture, image = draw_skin("spots", (640, 480)), torch.rand(1, 3, STOCK_SIDE, STOCK_SIDE)
     with silenced():
         session = onnx_session(stock_network(), 1)
-        calls = {
+        calls: dict[str, Callable[[], object]] = {
             "stock.tflite": stock_on_litert(),
             "stock.onnx": functools.partial(session.run, None, {"x": image.numpy()}),
         }

@@ -16,7 +16,7 @@ import pocketderm
 from pocketderm.photo import read_photo
 from pocketderm_train.dataset import read_dataset
 
-Light = NDArray[np.float32]  # [H, H, 3] in 0…1, as sRGB encodes it
+Light = NDArray[np.floating]  # [H, H, 3] in 0…1, as sRGB encodes it
 
 _SIDE = 224
 _GAMMA = 2.2

@@ -29,11 +29,11 @@ def post(client, content, name="a.jpg", **options):
     return client.post("/v1/predict", files={"photo": (name, content)}, **options)
 
 
-def test_the_answer_is_the_commands(client, cli, drawn_photo):
+def test_the_answer_is_the_commands(client, cli, drawn_photo, rash):
     expected = json.loads(cli("predict", drawn_photo.name, "--json", cwd=drawn_photo.parent).stdout)
     assert post(client, drawn_photo.read_bytes(), drawn_photo.name).json() == expected
     answer = post(client, drawn_photo.read_bytes(), params={"heatmap": "true"}).json()
-    assert len(answer["heatmap"]) == 25
+    assert len(answer["heatmap"]) == rash.description.heatmap_size**2
 
 
 def test_the_model_and_the_api_are_described(client, rash):

@@ -43,6 +43,12 @@ def test_any_setting_gives_a_recipe_or_our_error(key, text):
         assert read_recipe("mx5", settings=[key + text]).student.input_size >= 32
 
 
+def test_another_network_does_not_inherit_the_trim():
+    assert read_recipe().student.trim == 2
+    assert read_recipe(settings=["student.network=resnet18.a1_in1k"]).student.trim == 0
+    assert read_recipe(small=True).student.trim == 0
+
+
 def test_every_loss_term_has_a_weight():
     assert Loss.model_fields.keys() - TERMS.keys() == {"temperature", "smoothing"}
 

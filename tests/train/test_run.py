@@ -1,4 +1,6 @@
+import csv
 import json
+import math
 import shutil
 import subprocess
 import sys
@@ -12,7 +14,7 @@ from pocketderm_train.calibrated import CalibratedStudent, identify
 from pocketderm_train.errors import RecipeError, RunError
 from pocketderm_train.pipeline import train
 from pocketderm_train.recipe_files import read_recipe
-from pocketderm_train.run import dataset_of
+from pocketderm_train.run import dataset_of, outliers_of
 
 
 @pytest.fixture
@@ -82,6 +84,14 @@ def test_a_teacher_sees_each_photo_once_whatever_the_split(data, tiny_recipe, tm
     assert taught[0] != taught[1]
     assert earlier.items() <= records().items()
     assert len(records()) == len(taught[0] | taught[1])
+
+
+def test_collages_stand_in_for_outliers(data, tiny_recipe, tmp_path):
+    recipe = read_recipe(tiny_recipe(1), settings=["schedule.collages=5"])
+    train(data, tmp_path / "run", recipe)
+    (epoch,) = csv.DictReader((tmp_path / "run" / "history.csv").read_text().splitlines())
+    assert float(epoch["outliers"]) >= 0.25 * math.log(3)  # its weight × the least it can be
+    assert outliers_of(tmp_path / "run") == []
 
 
 @pytest.mark.skipif(sys.platform == "win32", reason="it needs POSIX's limit on file size")

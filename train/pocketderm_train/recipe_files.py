@@ -59,6 +59,8 @@ def _resolve(table: Table, source: str | Path) -> Table:
 
 def _merge(base: Table, changes: Table) -> Table:
     merged = dict(base)
+    if changes.get("network", base.get("network")) != base.get("network"):
+        merged.pop("trim", None)  # it counted the other network's blocks
     for key, value in changes.items():
         both_tables = isinstance(value, dict) and isinstance(base.get(key), dict)
         merged[key] = _merge(base[key], value) if both_tables else value

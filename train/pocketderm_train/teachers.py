@@ -83,7 +83,7 @@ def _look(
     side = teacher.input_size
     seed(0, Stream.WEIGHTS)  # for one that is not pretrained
     backbone = Backbone(teacher.network, side, pretrained=teacher.pretrained)
-    backbone.eval().to(machine.device, memory_format=torch.channels_last)
+    backbone.eval().to(machine.device).to(memory_format=torch.channels_last)
     starts = range(0, len(unseen), _BATCH)
     for start in track(starts, len(starts), f"Teacher {teacher.network}"):
         rows, files = zip(*unseen[start : start + _BATCH], strict=True)
