@@ -87,6 +87,8 @@ def load(path: Path) -> Model:
         if package.user_defined_metadata[_WEIGHTS_KEY] != _sha256(path / _WEIGHTS):
             raise ModelError("damaged or truncated: its weights' checksum is wrong; copy it again")
         engine = _native(package) if RUNS_NATIVELY else evaluator(package)
+        # If Core ML can't compile a package, coremltools only warns, and raises at the first call.
+        engine(np.zeros((1, description.input_size, description.input_size, 3), np.uint8))
     except ModelError as error:
         raise ModelError(f"{path}: {error}") from None
     except (OSError, RuntimeError) as error:

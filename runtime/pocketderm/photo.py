@@ -104,7 +104,11 @@ def prepare(decoded: Decoded, side: int) -> Photo:
         raise PhotoError("the picture has no pixels")
     # The box leaves out the padding in a reduced JPEG's last row and column.
     box = (0, 0, width / decoded.reduction, height / decoded.reduction)
-    square = opaque_8bit(decoded.image).resize((side, side), Image.Resampling.BILINEAR, box, _GAP)
+    try:
+        opaque = opaque_8bit(decoded.image)
+        square = opaque.resize((side, side), Image.Resampling.BILINEAR, box, _GAP)
+    except MemoryError:
+        raise PhotoError(f"{width}×{height} pixels are too many for the free memory") from None
     square = to_srgb(square, decoded.image.info)
     orientation = _orientation(decoded.image)
     if orientation in _UPRIGHT:

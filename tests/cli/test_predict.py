@@ -10,6 +10,7 @@ import sys
 import pytest
 from PIL import Image
 
+import pocketderm
 from pocketderm.text import inert
 from pocketderm_cli.main import app
 
@@ -53,6 +54,13 @@ def test_text_advises_and_shows_no_rejected_guess(cli, rash):
     assert "%" not in "".join(rejected)
 
 
+def test_a_lesion_result_never_reassures(cli):
+    vectors = pocketderm.load("lesion").path.parent / "vectors"
+    text = " ".join(cli("predict", vectors, "--model", "lesion").stdout.split())
+    assert "This could be a skin cancer" in text
+    assert not re.search("benign|harmless|nothing to worry", text, re.IGNORECASE)
+
+
 def test_csv_keeps_a_formula_as_text(cli, drawn_photo, tmp_path):
     shutil.copy(drawn_photo, tmp_path / "=1+1,é.jpg")
     (row,) = csv.DictReader(io.StringIO(cli("predict", ".", "--csv", cwd=tmp_path).stdout))
@@ -86,6 +94,22 @@ def test_a_closed_pipe_ends_it_quietly(drawn_photo):
         assert json.loads(process.stdout.readline())["verdict"]
         process.stdout.close()
         assert (process.stderr.read(), process.wait()) == (b"", 1)
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="it needs Linux's limit on a process's memory")
+def test_the_limits_hold_in_a_gigabyte(cli, tmp_path):
+    Image.new("L", (16320, 12240), 90).save(tmp_path / "200mp.jpg")
+    Image.new("1", (20000, 20000)).save(tmp_path / "bomb.png", compress_level=1)
+    with (tmp_path / "long.jpg").open("wb") as file:
+        file.truncate(2**33)
+    Image.new("RGB", (1, 1)).save(tmp_path / "point.png")
+    Image.new("RGB", (30000, 200), "tan").save(tmp_path / "wide.jpg")
+    under = ["env", "OMP_NUM_THREADS=1", "prlimit", f"--data={2**30}"]
+    done = cli("predict", ".", "--json", "--workers", 2, cwd=tmp_path, under=under)
+    huge, bomb, long, point, wide = map(json.loads, done.stdout.splitlines())
+    assert (huge["verdict"], wide["verdict"], point["verdict"]) == ("retake",) * 3
+    assert "too many pixels" in bomb["error"]
+    assert "over the limit of 200 MB" in long["error"]
 
 
 def test_heat_maps_never_replace_each_other(cli, folder):
