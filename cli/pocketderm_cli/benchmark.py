@@ -22,7 +22,7 @@ if TYPE_CHECKING:
     multiple=True,
     help="Time this photo, in place of a 12 MP and a small drawing. Repeatable.",
 )
-@click.option("--peers", is_flag=True, help="Also time Pillow + PyTorch and OpenCV + ONNX Runtime.")
+@click.option("--peers", is_flag=True, help="Also time the usual PyTorch and OpenCV code.")
 @click.option("--runs", type=click.IntRange(1), default=100, help="Timed calls of each kind.")
 @click.option("--json", "as_json", is_flag=True, help="Print one JSON object.")
 @engine_option
