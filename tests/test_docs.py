@@ -6,6 +6,8 @@ import sys
 
 import pytest
 
+import pocketderm
+from pocketderm.bundled import bundled_models
 from pocketderm_bench.evaluation import measure
 from pocketderm_bench.report import build_report
 from pocketderm_bench.summary import details, headline
@@ -13,9 +15,21 @@ from pocketderm_bench.summary import details, headline
 
 @pytest.mark.parametrize("page", ["README.md", "docs/predicting.md"])
 def test_python_examples_run(repo, page):
-    (example,) = re.findall(r"```python\n(.*?)```", (repo / page).read_text(), re.DOTALL)
+    example = "".join(re.findall(r"```python\n(.*?)```", (repo / page).read_text(), re.DOTALL))
     done = subprocess.run([sys.executable, "-c", example], cwd=repo, capture_output=True, text=True)
     assert done.stdout.split()[0] in ("match", "uncertain", "unknown", "retake"), done.stderr
+    assert done.returncode == 0, done.stderr
+
+
+def test_the_training_example_runs(repo, long_tail, tiny_recipe, tmp_path):
+    """With a recipe that needs no download, and ONNX for its quicker converter."""
+    shutil.copytree(long_tail, tmp_path / "photos")
+    (example,) = re.findall(r"```python\n(.*?)```", (repo / "docs/training.md").read_text(), re.S)
+    example = example.replace('"default"', repr(str(tiny_recipe(1)))).replace("tflite", "onnx")
+    (tmp_path / "example.py").write_text(example)
+    done = subprocess.run([sys.executable, "example.py"], cwd=tmp_path, capture_output=True)
+    assert done.returncode == 0, done.stderr
+    assert (tmp_path / "report" / "report.html").exists()
 
 
 def test_the_guide_can_be_followed(repo, cli, long_tail, tiny_recipe, tmp_path):
@@ -52,21 +66,29 @@ def test_links_lead_somewhere(repo):
                 assert anchor in [heading.lower().replace(" ", "-") for heading in headings]
 
 
-def test_the_card_is_the_bundled_models(rash):
-    card = (rash.path.parent / "MODEL_CARD.md").read_text()
-    assert rash.description.model_id in card
+@pytest.mark.parametrize("name", ["rash", "lesion"])
+def test_a_card_is_its_models(name):
+    model = pocketderm.load(name)
+    assert model.description.model_id in (model.path.parent / "MODEL_CARD.md").read_text()
 
 
-def test_the_cards_figures_are_the_shipped_files(rash, real_photos):
+@pytest.mark.parametrize(
+    ("name", "data", "options"),
+    [
+        ("rash", "rash", {"by": ["source"]}),
+        ("lesion", "lesions", {"by": ["sex"], "matched_as": [["NV", "BKL"]]}),
+    ],
+)
+def test_a_cards_figures_are_the_shipped_files(name, data, options, real_photos):
     objects = {"objects": real_photos / "not_skin" / "test"}
-    whole = build_report(measure("rash", real_photos / "rash", unknown=objects), by=["source"])
+    whole = build_report(measure(name, real_photos / data, unknown=objects), **options)
     report = headline(whole) | details(whole)
-    card = (rash.path.parent / "MODEL_CARD.md").read_text()
+    card = (bundled_models()[name] / "MODEL_CARD.md").read_text()
     for part in {"test", "unknown", "objects", *(part for part in report if f"| {part} |" in card)}:
         table = card.split(f"| {part} |")[1].split("\n\n")[0]
         stated = dict(re.findall(r"\| (.*) \| (\d\.\d+) \(", table))
         measured = {name: figure.value for name, figure in report[part].items()}
         # Another processor may put a photo or two on the other side of a threshold.
         assert {k: float(v) for k, v in stated.items()} == pytest.approx(measured, abs=0.012)
-    assert report["test"]["balanced accuracy"].value >= 0.7
-    assert report["objects"]["verdict match"].value <= 0.03
+    assert report["test"]["balanced accuracy"].value >= {"rash": 0.7, "lesion": 0.55}[name]
+    assert report["objects"]["verdict match"].value <= 0.01

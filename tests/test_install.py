@@ -4,6 +4,7 @@ import json
 import os
 import subprocess
 import sys
+import zipfile
 
 import pytest
 
@@ -23,6 +24,8 @@ def test_it_predicts_without_torch(source, repo, tmp_path, drawn_photo, rash):
         uv("build", repo, "--out-dir", tmp_path)  # by way of the source distribution
         (requirement,) = tmp_path.glob("*.whl")
         assert requirement.stat().st_size < 15e6
+        files = zipfile.ZipFile(requirement).namelist()
+        assert {f"{f.split('/')[0]}/py.typed" for f in files if f.endswith(".py")} <= set(files)
     elif (repo / ".git").exists():
         requirement = f"pocketderm @ git+{repo.resolve().as_uri()}"
     else:
@@ -31,10 +34,11 @@ def test_it_predicts_without_torch(source, repo, tmp_path, drawn_photo, rash):
     scripts = environment / ("Scripts" if os.name == "nt" else "bin")
     uv("venv", environment, "--python", sys.executable)
     uv("pip", "install", "--python", environment, "-c", repo / "requirements.lock", requirement)
+    uv("pip", "check", "--python", environment)
 
     done = run(scripts / "pocketderm", "predict", drawn_photo, "--json", cwd=tmp_path)
     assert json.loads(done.stdout)["novelty"] == pytest.approx(rash.predict(drawn_photo).novelty)
-    assert run(scripts / "pocketderm", "verify", "rash", cwd=tmp_path).returncode == 0
+    assert run(scripts / "pocketderm", "verify", "rash", "lesion", cwd=tmp_path).returncode == 0
     for extra, arguments in {
         "train": ["train", ".", "--out", "run"],
         "export": ["export", "rash", "--out", "files"],

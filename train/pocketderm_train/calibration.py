@@ -31,7 +31,7 @@ class Measures(NamedTuple):
 
 @torch.no_grad()
 def calibrate(decision: Decision, photos: Photos, points: Calibration) -> tuple[str, ...]:
-    """Fit the scorer on `train`. Then fit each check on the `val` photos that reach it.
+    """Fit the scorer on `train`. Then fit each threshold on the `val` photos that reach it.
 
     Returns the labels that have no guarantee of their own.
     """
@@ -45,7 +45,11 @@ def calibrate(decision: Decision, photos: Photos, points: Calibration) -> tuple[
 
     held_out = _measure(decision, photos, "val", "Calibrating")
     truth, groups = classes.label_indices(val), np.array([sample.group for sample in val])
-    decision.checks.fit(held_out.qualities, groups, points.retake_rate)
+    # The checks learn nothing from the network, so `train` may swell their count of groups. With
+    # `val` alone, a rate this small puts each limit at the one worst photo.
+    everyone = np.array([sample.group for sample in (*photos.dataset.split("train"), *val)])
+    qualities = torch.cat([known.qualities, held_out.qualities])
+    decision.checks.fit(qualities, everyone, points.retake_rate)
     passing = (decision.checks(held_out.qualities).sum(1) == 0).numpy()
 
     novelty = decision.scorer(held_out.features, held_out.logits)[:, 0].numpy()
