@@ -35,8 +35,8 @@ class Trial:
         model: ModelName,
         data: Location | Dataset,
         split: Split,
-        unknown: Mapping[str, Path] | None,
-        run: Path | None,
+        unknown: Mapping[str, Location] | None,
+        run: Location | None,
         scorers: bool,
         corruptions: bool,
         reference: ModelName | None,
@@ -45,13 +45,14 @@ class Trial:
         self.model, self.split, self.sample_size = open_model(model), split, sample_size
         if run and self.model.run:
             raise PocketdermError("--run is for an exported file: a run has its own record")
-        self.run = self.model.run or run
+        self.run = self.model.run or (Path(run) if run else None)
         self.data = data if isinstance(data, Dataset) else read_dataset(Path(data))
         self.record = _record(self.run) if self.run else None
         if not self.record and split != "all" and self.data.split("train"):
             self.data = without_leaks(self.data)
         labels = self.model.description.labels
-        self.selection = select(self.data, labels, split, self.record, unknown or {})
+        kinds = {name: Path(folder) for name, folder in (unknown or {}).items()}
+        self.selection = select(self.data, labels, split, self.record, kinds)
         if self.run and unknown:
             _check_unseen(self.selection.dataset, self.run)
         self.training = self._training_photos() if scorers else None

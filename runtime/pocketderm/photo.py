@@ -18,9 +18,9 @@ PhotoSource: TypeAlias = (
     str | os.PathLike[str] | bytes | bytearray | memoryview | IO[bytes] | Image.Image | Pixels
 )
 
-# A large picture is first averaged in whole blocks, down to no less than this multiple of the
-# target. That is several times faster than the filter alone, and within a level of it.
-_GAP = 4
+# A picture of `_LARGE` times the target is first averaged in whole blocks, down to no less than
+# `_GAP` times. That is several times faster than the filter alone, and within a level of it.
+_LARGE, _GAP = 16, 4
 
 # What makes each EXIF orientation upright. `ImageOps.exif_transpose` would turn the large
 # picture; turning the small square is nearly free.
@@ -106,7 +106,8 @@ def prepare(decoded: Decoded, side: int) -> Photo:
     box = (0, 0, width / decoded.reduction, height / decoded.reduction)
     try:
         opaque = opaque_8bit(decoded.image)
-        square = opaque.resize((side, side), Image.Resampling.BILINEAR, box, _GAP)
+        gap = _GAP if min(opaque.size) >= _LARGE * side else None
+        square = opaque.resize((side, side), Image.Resampling.BILINEAR, box, gap)
     except MemoryError:
         raise PhotoError(f"{width}×{height} pixels are too many for the free memory") from None
     square = to_srgb(square, decoded.image.info)
