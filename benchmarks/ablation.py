@@ -25,12 +25,11 @@ from pocketderm_train.dataset import Dataset, read_dataset
 from pocketderm_train.recipe_files import read_recipe
 
 DINOV2 = "{network='vit_small_patch14_dinov2.lvd142m', input_size=196}"
-NO_FEATURES = ["loss.teacher_features=0", "loss.teacher_map=0"]
+UNTAUGHT = [f"loss.teacher_{part}=0" for part in ("logits", "features", "map")]
 VARIANTS = {
     "default": [],
     "one-teacher": [f"teachers=[{DINOV2}]"],
-    "no-features": NO_FEATURES,
-    "no-teachers": [*NO_FEATURES, "loss.teacher_logits=0", "teachers=[]"],
+    "no-teachers": [*UNTAUGHT, "teachers=[]"],
     "no-spoiling": [f"augmentation.{name}=0" for name in ("smear", "tone", "veil", "jpeg")],
     "no-watermark": ["augmentation.watermark=0"],
     "no-balance": ["schedule.balance=0"],
