@@ -10,7 +10,7 @@ from click.testing import CliRunner
 from PIL import Image
 from sklearn.metrics import accuracy_score, roc_auc_score
 
-from pocketderm import PocketdermError
+from pocketderm import PocketdermError, parallel
 from pocketderm.photo import read_photo
 from pocketderm_bench import corruptions, inference
 from pocketderm_bench.corruption_cache import CorruptionCache
@@ -162,7 +162,7 @@ def test_corruptions_are_the_librarys_seeded_and_made_once(data, run, rash, tmp_
 
 
 def test_memory_does_not_grow_by_the_photo(data, monkeypatch):
-    monkeypatch.setattr(inference, "cpu_count", lambda: 1)  # each reader has a 16 MB buffer
+    monkeypatch.setattr(parallel, "default_workers", lambda: 1)  # each reader has a 16 MB buffer
 
     def peak(count):
         samples = tuple(Sample(f"{n % 30}.jpg", "acne") for n in range(count))
@@ -173,7 +173,7 @@ def test_memory_does_not_grow_by_the_photo(data, monkeypatch):
         finally:
             tracemalloc.stop()
 
-    assert (peak(450) - peak(50)) / 400 < 4000  # one photo's pixels are 76,800 bytes
+    assert (peak(450) - peak(50)) / 400 < 4000  # one photo's pixels are 49,152 bytes
 
 
 @pytest.mark.parametrize(

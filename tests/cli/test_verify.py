@@ -16,7 +16,7 @@ def test_a_folder_is_verified_in_every_format(cli, exported):
 
 
 @pytest.mark.parametrize(
-    ("field", "value"), [("verdict", "unknown"), ("novelty", 99), ("heatmap", [0.5] * 25)]
+    ("field", "value"), [("verdict", "unknown"), ("novelty", 99), ("heatmap", [0.5] * 16)]
 )
 def test_a_wrong_answer_fails(cli, copied, field, value):
     file = copied / "vectors" / "vectors.json"

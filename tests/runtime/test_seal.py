@@ -65,7 +65,7 @@ def test_foreign(data, load_bytes):
 
 def test_a_description_that_does_not_fit_the_graph(data, load_bytes):
     with pytest.raises(ModelError, match="don't fit"):
-        load_bytes(seal(data.replace(b'"heatmap_size":5', b'"heatmap_size":7')))
+        load_bytes(seal(data.replace(b'"heatmap_size":4', b'"heatmap_size":7')))
 
 
 @given(st.sampled_from(sorted(FILES)), st.integers(0, 4000), st.integers(1, 255))
