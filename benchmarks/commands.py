@@ -31,19 +31,17 @@ def folder_of(photo: Path, count: int, root: Path) -> str:
 
 
 def time_folders(photo: Path, root: Path) -> None:
-    few, many = (folder_of(photo, count, root) for count in (400, 4000))
-    folder = few if photo.stat().st_size > 500_000 else many
-    predict = [*COMMAND, "predict", "--json"]
+    count = 400 if photo.stat().st_size > 500_000 else 4000
+    predict, folder = [*COMMAND, "predict", "--json"], folder_of(photo, count, root)
     calls = {
         cores: functools.partial(run, ["taskset", "-c", cores, *predict, folder])
         for cores in ("0", "0,1")
     }
     one, two = (ms["median"] / 1e3 for ms in interleaved(calls, 3, warm_up=0).values())
-    peaks = [f"{peak_memory([*predict, each]) / 1e6:.0f} MB" for each in (few, many)]
-    print(
-        f"{400 if folder == few else 4000} of {photo.name}: {one:.2f} s on one core, {two:.2f} s "
-        f"on two, {one / two:.2f}x. At 400 and 4,000 photos: {', '.join(peaks)}"
-    )
+    print(f"{count} of {photo.name}: {one:.2f} s on one core, {two:.2f} on two, {one / two:.2f}x")
+    for size in (count // 10, count):
+        peak = peak_memory([*predict, folder_of(photo, size, root)])
+        print(f"  {peak / 1e6:.0f} MB at {size} photos")
 
 
 def time_help() -> None:
