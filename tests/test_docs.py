@@ -63,7 +63,9 @@ def test_links_lead_somewhere(repo):
             assert target.exists(), f"{page}: {file}"
             if anchor:
                 headings = re.findall(r"^#+ (.*)", target.read_text(), re.MULTILINE)
-                assert anchor in [heading.lower().replace(" ", "-") for heading in headings]
+                assert anchor in [
+                    re.sub(r"[^\w -]", "", h).lower().replace(" ", "-") for h in headings
+                ]
 
 
 @pytest.mark.parametrize("name", ["rash", "lesion"])
